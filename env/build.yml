@@ -7,6 +7,7 @@ dependencies:
   - ccache=4.14
   - pkg-config=0.29.2
   - clang-tools=22.1.0
+  - clang-22=22.1.0  # The built-in headers that clang-tidy needs.
   - gtest=1.18.0
   - libarrow=25.0.0
   - libparquet=25.0.0

@@ -13,3 +13,4 @@ dependencies:
   - shellcheck=0.11.0
   - sqlite=3.53.4
   - isa-l=2.32.1
+  - time=1.10
