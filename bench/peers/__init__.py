@@ -1,0 +1,1 @@
+"""Peers written in Python. Each runs in its own environment and times itself."""
