@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/type.h"
+
+namespace spile {
+
+struct TableName {
+  std::string schema;  // Empty in a database that has none.
+  std::string name;
+
+  std::string Display() const { return schema.empty() ? name : schema + "." + name; }
+  bool operator==(const TableName&) const = default;
+};
+
+struct Column {
+  std::string name;
+  std::string source_type;  // As the database spells it.
+  Type native;              // The exact counterpart of the source's type.
+  Type type;                // What is delivered: `native`, unless the user chose another.
+  bool chosen = false;      // Whether the user chose `type`.
+  int length = 0;           // The declared characters or digits; 0 if there is no limit.
+  bool nullable = true;
+  bool key = false;
+  std::string description;
+};
+
+using Columns = std::vector<Column>;
+
+inline std::vector<std::string> NamesOf(const Columns& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const Column& column : columns) names.push_back(column.name);
+  return names;
+}
+
+struct Table {
+  TableName name;
+  std::string description;
+  Columns columns;
+};
+
+}  // namespace spile

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "source/source.h"
+
+namespace spile {
+
+std::unique_ptr<Source> OpenPostgresSource(const Endpoint& endpoint);
+
+}  // namespace spile
