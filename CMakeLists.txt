@@ -14,7 +14,7 @@ link_directories("${CMAKE_PREFIX_PATH}/lib")
 add_link_options("LINKER:-rpath-link,${CMAKE_PREFIX_PATH}/lib" "LINKER:--as-needed")
 
 # The compiler targets plain x86-64. Code for newer processors is chosen at run time.
-add_compile_options(-march=x86-64 -mtune=generic -Wall -Wextra -Wshadow -Werror
+add_compile_options(-march=x86-64 -mtune=generic -fno-plt -Wall -Wextra -Wshadow -Werror
                     -Wno-missing-field-initializers)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cc)

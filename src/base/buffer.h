@@ -10,6 +10,21 @@
 
 namespace spile {
 
+// memcpy, without the call for the few bytes that most values have.
+inline void CopyShort(char* to, const char* from, size_t size) {
+  if (size > 16) {
+    std::memcpy(to, from, size);
+  } else if (size >= 4) {
+    // Four words that overlap as much as they must.
+    const size_t step = size >= 8 ? 4 : 0;
+    for (const size_t at : {size_t{0}, step, size - 4 - step, size - 4}) {
+      std::memcpy(to + at, from + at, 4);
+    }
+  } else if (size > 0) {
+    for (const size_t at : {size_t{0}, size / 2, size - 1}) to[at] = from[at];
+  }
+}
+
 // A growing array of plain values that are not initialised. Once anything is reserved, `kPadding`
 // bytes past the capacity may be read and written, so that hot loops can move whole words.
 template <typename T>
@@ -56,7 +71,9 @@ class Array {
     size_ = size;
   }
   void Append(const T* values, size_t count) { std::copy_n(values, count, Extend(count)); }
-  void Append(std::string_view bytes) { Append(bytes.data(), bytes.size()); }
+  void Append(std::string_view bytes) {
+    CopyShort(Extend(bytes.size()), bytes.data(), bytes.size());
+  }
   void Push(T value) { *Extend(1) = value; }
   void Clear() { size_ = 0; }
 

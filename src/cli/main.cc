@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,12 +27,20 @@ void HandleSignals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+// Buffers of a few megabytes come and go all the time. By default each would be mapped and
+// unmapped.
+void KeepFreedBuffers() {
+  mallopt(M_MMAP_THRESHOLD, 4 * kMiB);
+  mallopt(M_TRIM_THRESHOLD, 16 * kMiB);
+}
+
 int Main(const std::vector<std::string>& words) {
   const std::map<std::string, void (*)(Session&, const Arguments&, Report&)> commands = {
       {"demo", command::Demo},      {"copy", command::Copy},         {"init", command::Init},
       {"check", command::Check},    {"activate", command::Activate}, {"run", command::Run},
       {"history", command::History}};
   HandleSignals();
+  KeepFreedBuffers();
   Report report(std::ranges::count(words, "--json") > 0);
   try {
     const std::optional<Arguments> arguments = ParseArguments(words, SPILE_VERSION);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <thread>
 
 #include "base/units.h"
 #include "db/postgres_url.h"
@@ -179,6 +180,7 @@ int PostgresConnection::ReadCopy(Buffer& out, size_t bytes, int rows) {
       inside_row = at[size - 1] != '\n';
       count += inside_row ? 0 : 1;
     } else if (size == 0) {
+      if (copied_rows_ != 0) LetRowsGather();
       Receive();
     } else {
       copying_ = false;
@@ -192,6 +194,12 @@ int PostgresConnection::ReadCopy(Buffer& out, size_t bytes, int rows) {
   }
   copied_rows_ += count;
   return count;
+}
+
+// The server sends 8 KB at a time. Waking up for each costs both sides more than the bytes do.
+void PostgresConnection::LetRowsGather() const {
+  pollfd socket{.fd = PQsocket(connection_.get()), .events = POLLIN};
+  if (poll(&socket, 1, 0) == 0) std::this_thread::sleep_for(std::chrono::microseconds(500));
 }
 
 void PostgresConnection::Receive() {

@@ -34,6 +34,7 @@ class PostgresConnection final : public Connection {
  private:
   using Result = std::unique_ptr<pg_result, void (*)(pg_result*)>;
 
+  void LetRowsGather() const;
   void Receive();
   // The last result of what was sent, or the start of a COPY. Throws the first error.
   Result Await();

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <utility>
+
 namespace spile {
 namespace {
 
@@ -39,6 +41,40 @@ SqliteConnection::SqliteConnection(std::string path, Mode mode, const Cancel& ca
         return waits < kLockWaitMilliseconds && !cancelled ? 1 : 0;
       },
       this);
+  const auto take = [](sqlite3_context* context, int count, sqlite3_value** values) {
+    auto& self = *static_cast<SqliteConnection*>(sqlite3_user_data(context));
+    try {
+      (*self.sink_)({values, values + count});
+    } catch (const std::exception&) {
+      self.sink_error_ = std::current_exception();
+      sqlite3_result_error(context, "", 0);
+    }
+  };
+  // Direct only: no view or trigger in the file can call it.
+  sqlite3_create_function(database_.get(), "spile_take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this,
+                          nullptr, take, [](sqlite3_context* /*context*/) {});
+}
+
+int SqliteConnection::CountColumns(std::string_view select) {
+  return sqlite3_column_count(Prepare(select).get());
+}
+
+// An aggregate function gets a row's values in one call. Asking a statement for them takes a call,
+// and a lock, for each.
+void SqliteConnection::Stream(const std::string& select, const ValueSink& sink) {
+  const int count = CountColumns(select);
+  const int most = sqlite3_limit(database_.get(), SQLITE_LIMIT_FUNCTION_ARG, -1);
+  std::vector<std::string> names;
+  std::vector<std::string> calls;
+  for (int i = 0; i < count; ++i) {
+    names.push_back("c" + std::to_string(i));
+    if (i + 1 == count || (i + 1) % most == 0) {
+      calls.push_back("spile_take(" + Join({names.end() - i % most - 1, names.end()}, ",") + ")");
+    }
+  }
+  sink_ = &sink;
+  Query("with spile_rows (" + Join(names, ",") + ") as (" + select + ") select " +
+        Join(calls, ",") + " from spile_rows");
 }
 
 SqlRows SqliteConnection::Query(const std::string& sql, const std::vector<std::string>& values) {
@@ -94,7 +130,8 @@ bool SqliteConnection::Step(sqlite3_stmt* statement) {
   return result == SQLITE_ROW;
 }
 
-void SqliteConnection::Throw() const {
+void SqliteConnection::Throw() {
+  if (sink_error_) std::rethrow_exception(std::exchange(sink_error_, nullptr));
   cancel_->Check();
   const std::string message = path_ + ": " + sqlite3_errmsg(database_.get());
   const int code = sqlite3_errcode(database_.get());

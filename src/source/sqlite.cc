@@ -49,8 +49,10 @@ class SqliteSnapshot final : public Snapshot {
 
   std::vector<Range> Split(const Columns& columns) override {
     const std::string& row_id = described_.row_id;
+    // A query has at most 2,000 columns, and the row id only serves messages.
+    const bool with_id = !row_id.empty() && columns.size() < 2000;
     const std::string select = fmt::format("select {}{} from {}", QuoteNames(NamesOf(columns)),
-                                           row_id.empty() ? "" : ", " + row_id, From());
+                                           with_id ? ", " + row_id : "", From());
     const int64_t count = sessions_.size() > 1 ? options_.RangesFor(rows_ * RowBytes()) : 1;
     if (row_id.empty()) return SplitAt(select, Key(), KeyBounds(count));
     std::vector<std::string> bounds;

@@ -11,11 +11,13 @@
 namespace spile {
 namespace {
 
-std::string_view TextOf(sqlite3_value* value) {
+std::string_view TextOf(sqlite3_value* value, size_t size) {
   const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
   if (text == nullptr) throw std::bad_alloc();
-  return {text, static_cast<size_t>(sqlite3_value_bytes(value))};
+  return {text, size};
 }
+
+std::string_view TextOf(sqlite3_value* value) { return TextOf(value, sqlite3_value_bytes(value)); }
 
 std::string_view BlobOf(sqlite3_value* value) {
   const auto* bytes = static_cast<const char*>(sqlite3_value_blob(value));
@@ -50,9 +52,9 @@ class ColumnFiller {
   size_t Add(sqlite3_value* value, int row) {
     const int storage = sqlite3_value_type(value);
     if (storage == SQLITE_TEXT && kind_ == Type::kText) {
-      const std::string_view text = TextOf(value);
-      vector_.AppendBytes(row, text);
-      return text.size();
+      const size_t size = sqlite3_value_bytes(value);
+      vector_.AppendBytes(row, size == 0 ? "" : TextOf(value, size));
+      return size;
     }
     if (storage == SQLITE_NULL) {
       vector_.SetNull(row);
@@ -144,41 +146,68 @@ class ColumnFiller {
   const double limit_;
 };
 
+// Gathers the values of a query into batches.
+class BatchFiller {
+ public:
+  BatchFiller(const Columns& columns, size_t values_in_row, const BatchSink& sink)
+      : sink_(sink),
+        values_in_row_(values_in_row),
+        capacity_(std::clamp<int>(32'768 / columns.size(), 64, 4096)),
+        batch_(columns),
+        row_ids_(values_in_row > columns.size() ? capacity_ : 0) {
+    fillers_.reserve(columns.size());
+    for (int i = 0; i < std::ssize(columns); ++i) fillers_.emplace_back(columns[i], i, batch_);
+    batch_.Reset(capacity_);
+  }
+
+  void Add(std::span<sqlite3_value*> values) {
+    constexpr size_t kBatchBytes = 128 * kKiB;
+    const int row = batch_.rows;
+    ColumnFiller* filler = fillers_.data() + taken_;
+    taken_ += values.size();
+    if (taken_ > fillers_.size()) {
+      row_ids_[row] = sqlite3_value_int64(values.back());
+      values = values.first(values.size() - 1);
+    }
+    size_t bytes = bytes_;
+    for (sqlite3_value* value : values) bytes += filler++->Add(value, row);
+    bytes_ = bytes;
+    if (taken_ < values_in_row_) return;
+    taken_ = 0;
+    if (++batch_.rows == capacity_ || bytes_ >= kBatchBytes) Flush();
+  }
+
+  void Flush() {
+    if (batch_.rows == 0) return;
+    for (ColumnFiller& filler : fillers_) filler.Finish(batch_.rows);
+    for (BadValue& bad : batch_.bad_values) {
+      if (!row_ids_.empty()) bad.address = "rowid " + std::to_string(row_ids_[bad.row]);
+    }
+    sink_(batch_);
+    batch_.Reset(capacity_);
+    bytes_ = 0;
+  }
+
+ private:
+  const BatchSink& sink_;
+  const size_t values_in_row_;
+  const int capacity_;
+  Batch batch_;
+  std::vector<int64_t> row_ids_;
+  std::vector<ColumnFiller> fillers_;
+  size_t taken_ = 0;  // Of the current row's values.
+  size_t bytes_ = 0;
+};
+
 class SqliteReader final : public Reader {
  public:
   explicit SqliteReader(std::shared_ptr<SqliteConnection> connection)
       : connection_(std::move(connection)) {}
 
   void Read(const Range& range, const Columns& columns, const BatchSink& sink) override {
-    constexpr size_t kBatchBytes = 128 * kKiB;
-    const int count = static_cast<int>(columns.size());
-    const int capacity = std::clamp(32'768 / count, 64, 4096);
-    std::string_view sql = range;
-    const auto statement = connection_->Prepare(sql);
-    const bool has_row_id = sqlite3_column_count(statement.get()) > count;
-    std::vector<int64_t> row_ids(capacity);
-    Batch batch(columns);
-    std::vector<ColumnFiller> fillers;
-    fillers.reserve(count);
-    for (int i = 0; i < count; ++i) fillers.emplace_back(columns[i], i, batch);
-
-    for (bool more = connection_->Step(statement.get()); more;) {
-      batch.Reset(capacity);
-      int row = 0;
-      for (size_t bytes = 0; more && row < capacity && bytes < kBatchBytes; ++row) {
-        for (int i = 0; i < count; ++i) {
-          bytes += fillers[i].Add(sqlite3_column_value(statement.get(), i), row);
-        }
-        if (has_row_id) row_ids[row] = sqlite3_column_int64(statement.get(), count);
-        more = connection_->Step(statement.get());
-      }
-      batch.rows = row;
-      for (ColumnFiller& filler : fillers) filler.Finish(row);
-      for (BadValue& bad : batch.bad_values) {
-        if (has_row_id) bad.address = "rowid " + std::to_string(row_ids[bad.row]);
-      }
-      sink(batch);
-    }
+    BatchFiller filler(columns, connection_->CountColumns(range), sink);
+    connection_->Stream(range, [&](std::span<sqlite3_value*> values) { filler.Add(values); });
+    filler.Flush();
   }
 
  private:

@@ -3,13 +3,18 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
+#include <array>
+#include <cstring>
+#include <future>
+
 #include "base/file.h"
 #include "base/units.h"
 
 namespace spile {
 namespace {
 
+// Whole blocks go straight to the disk, one being written while the next fills. Through the page
+// cache they would cost as much processor time as encoding them, and push out the source's pages.
 class LocalUpload final : public Upload {
  public:
   explicit LocalUpload(const std::string& path) : file_(path, O_WRONLY | O_CREAT | O_EXCL) {}
@@ -19,26 +24,48 @@ class LocalUpload final : public Upload {
   }
 
   void Write(std::string_view bytes) override {
-    pending_.Append(bytes);
-    if (pending_.size() >= kMiB) Drain();
+    while (!bytes.empty()) {
+      if (!filling_) filling_ = std::make_unique_for_overwrite<Block>();
+      const size_t copied = bytes.copy(&filling_->bytes[filled_], kBlockSize - filled_);
+      bytes.remove_prefix(copied);
+      filled_ += copied;
+      if (filled_ == kBlockSize) StartWriting();
+    }
   }
 
   void Finish() override {
-    Drain();
+    if (written_.valid()) {
+      written_.get();
+      SetDirect(false);
+    }
+    if (filled_ != 0) file_.Write({filling_->bytes.data(), filled_});
     file_.Sync();
     finished_ = true;
   }
 
  private:
-  void Drain() {
-    file_.Write(pending_.view());
-    sync_file_range(file_.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
-    pending_.Clear();
+  static constexpr size_t kBlockSize = 2 * kMiB;
+  struct alignas(4 * kKiB) Block {
+    std::array<char, kBlockSize> bytes;
+  };
+
+  // A file system that has no direct writes refuses the flag, and its writes are cached.
+  void SetDirect(bool direct) { fcntl(file_.descriptor(), F_SETFL, direct ? O_DIRECT : 0); }
+
+  void StartWriting() {
+    written_.valid() ? written_.get() : SetDirect(true);
+    std::swap(filling_, writing_);
+    filled_ = 0;
+    written_ = std::async(std::launch::async,
+                          [this] { file_.Write({writing_->bytes.data(), kBlockSize}); });
   }
 
   File file_;
-  Buffer pending_;
+  std::unique_ptr<Block> filling_;
+  std::unique_ptr<Block> writing_;
+  size_t filled_ = 0;
   bool finished_ = false;
+  std::future<void> written_;  // Last, so that it is awaited before the rest is destroyed.
 };
 
 }  // namespace

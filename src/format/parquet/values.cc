@@ -135,8 +135,12 @@ class ByteValues final : public ValueEncoder {
     if (!vector.has_nulls() && AllEqual(vector, begin, end)) {
       out = std::fill_n(out, end - begin, Number(vector.BytesAt(begin), entries));
     } else {
-      ForEachPresent(vector, begin, end,
-                     [&](std::string_view value) { *out++ = Number(value, entries); });
+      // Most of SAP's text fields are blank in most rows.
+      int blank = -1;
+      ForEachPresent(vector, begin, end, [&](std::string_view value) {
+        if (value.empty() && blank < 0) blank = Number(value, entries);
+        *out++ = value.empty() ? blank : Number(value, entries);
+      });
     }
     indices.EndAt(out);
   }
