@@ -164,36 +164,31 @@ void PostgresConnection::Abandon() noexcept {
 void PostgresConnection::StartCopy(const std::string& sql) {
   Query(sql);
   copying_ = true;
-  copied_rows_ = 0;
+  flowing_ = false;
 }
 
-int PostgresConnection::ReadCopy(Buffer& out, size_t bytes, int rows) {
-  int count = 0;
-  bool inside_row = false;
-  while (copying_ && (inside_row || (out.size() < bytes && count < rows))) {
+bool PostgresConnection::ReadCopy(Buffer& out, size_t bytes) {
+  // A piece is at most one row, so only one that fills its room can have stopped inside a row.
+  for (bool maybe_inside_row = false; copying_ && (maybe_inside_row || out.size() < bytes);) {
     // Unlike PQgetCopyData, this copies straight to our buffer, with no allocation for each row.
-    constexpr int kMostAtOnce = 64 * kKiB;
-    char* at = out.Room(kMostAtOnce);
-    const int size = PQgetlineAsync(connection_.get(), at, kMostAtOnce);
+    const int room = std::clamp<size_t>(out.size() / 4, 64 * kKiB, kGiB);
+    char* at = out.Room(room);
+    const int size = PQgetlineAsync(connection_.get(), at, room);
     if (size > 0) {
       out.EndAt(at + size);
-      inside_row = at[size - 1] != '\n';
-      count += inside_row ? 0 : 1;
+      maybe_inside_row = size == room;
     } else if (size == 0) {
-      if (copied_rows_ != 0) LetRowsGather();
+      if (flowing_) LetRowsGather();
       Receive();
     } else {
       copying_ = false;
       const Result result = Await();
       if (PQresultStatus(result.get()) != PGRES_COMMAND_OK) ThrowLost();
-      if (inside_row || ToInteger(PQcmdTuples(result.get())) != copied_rows_ + count) {
-        throw Error::Failed(fmt::format("the server sent {} rows but reports {}",
-                                        copied_rows_ + count, PQcmdTuples(result.get())));
-      }
+      copied_rows_ = ToInteger(PQcmdTuples(result.get())).value_or(-1);
     }
   }
-  copied_rows_ += count;
-  return count;
+  flowing_ = true;
+  return !out.empty();
 }
 
 // The server sends 8 KB at a time. Waking up for each costs both sides more than the bytes do.

@@ -27,9 +27,10 @@ class PostgresConnection final : public Connection {
 
   // Starts `COPY ... TO STDOUT`.
   void StartCopy(const std::string& sql);
-  // Appends whole rows until `out` has `bytes` or `rows` were added, and returns how many. Zero
-  // means that the server has confirmed the end, and the number of rows.
-  int ReadCopy(Buffer& out, size_t bytes, int rows);
+  // Appends whole rows until `out` has about `bytes`. False once there are no more.
+  bool ReadCopy(Buffer& out, size_t bytes);
+  // How many rows the server says that the finished COPY had.
+  int64_t copied_rows() const { return copied_rows_; }
 
  private:
   using Result = std::unique_ptr<pg_result, void (*)(pg_result*)>;
@@ -42,6 +43,7 @@ class PostgresConnection final : public Connection {
 
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
   bool copying_ = false;
+  bool flowing_ = false;  // Whether the COPY has gone on past its first block.
   int64_t copied_rows_ = 0;
 };
 

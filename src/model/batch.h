@@ -75,7 +75,7 @@ struct BadValue {
   std::string address;  // The row's place in the source, if the source can tell.
 };
 
-// A few thousand rows at most, by column. Whoever fills it reuses it for the next rows.
+// About 128 KB of rows, or one larger row, by column. Whoever fills it reuses it for the next rows.
 struct Batch {
   explicit Batch(const Columns& layout);
 

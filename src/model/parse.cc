@@ -46,7 +46,8 @@ class Scanner {
   }
   int64_t Number(size_t fewest, size_t most, int64_t largest) {
     const std::string_view run = DigitRun(most);
-    const int64_t number = ToInteger(run).value_or(0);
+    int64_t number = 0;
+    for (const char digit : run) number = number * 10 + (digit - '0');
     Require(run.size() >= fewest && number <= largest);
     return number;
   }

@@ -10,7 +10,8 @@
 #include "model/digits.h"
 
 // Values from their text, as databases print them. Each parser is exact: it returns false for text
-// that its type cannot hold, and never rounds or cuts. A parser reads up to 8 bytes past the text.
+// that its type cannot hold, and never rounds or cuts. Those for numbers and booleans read up to 8
+// bytes past the text.
 namespace spile::parse {
 
 // The general forms behind the quick paths below. These read nothing past the text.
@@ -155,18 +156,27 @@ inline bool PlainTime(const char* text, size_t size, int64_t& micros) {
   const int64_t second = pairs >> 48 & 0xFF;
   micros = ((hour * 60 + minute) * 60 + second) * 1'000'000;
   if (size > 8) {
-    const uint64_t fraction = digits::Gather(text + 9, size - 9) >> (8 * (15 - size));
+    // The last eight bytes, of which those before the decimals are dropped.
+    const uint64_t last = Peek<uint64_t>(text + size - 8) ^ digits::kZeros;
+    const uint64_t fraction = last >> (8 * (17 - size)) << 16;
     strays |= digits::Strays(fraction) | (text[8] ^ '.');
     micros += static_cast<int64_t>(digits::Value(fraction));
   }
   return strays == 0 && hour < 24 && minute < 60 && second < 60;
 }
 
+// The length of the usual ways to end a time in UTC; 0 for any other ending.
+inline size_t UtcMark(std::string_view text) {
+  if (text.ends_with("+00")) return 3;
+  if (text.ends_with("+00:00")) return 6;
+  return text.ends_with('Z') ? 1 : 0;
+}
+
 struct Timestamp {
   using Value = int64_t;
   bool zoned;
   bool operator()(const char* text, size_t size, int64_t& value) const {
-    const size_t end = zoned && std::string_view(text, size).ends_with("+00") ? size - 3 : size;
+    const size_t end = size - (zoned ? UtcMark({text, size}) : 0);
     int32_t days = 0;
     if (end >= 19 && PlainDate(text, days) && (text[10] == ' ' || text[10] == 'T') &&
         PlainTime(text + 11, end - 11, value)) [[likely]] {

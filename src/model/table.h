@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -17,11 +18,12 @@ struct TableName {
 
 struct Column {
   std::string name;
-  std::string source_type;  // As the database spells it.
-  Type native;              // The exact counterpart of the source's type.
-  Type type;                // What is delivered: `native`, unless the user chose another.
-  bool chosen = false;      // Whether the user chose `type`.
-  int length = 0;           // The declared characters or digits; 0 if there is no limit.
+  std::string source_type;     // As the database spells it.
+  int64_t source_type_id = 0;  // The database's own number for it, if it has one.
+  Type native;                 // The exact counterpart of the source's type.
+  Type type;                   // What is delivered: `native`, unless the user chose another.
+  bool chosen = false;         // Whether the user chose `type`.
+  int length = 0;              // The declared characters or digits; 0 if there is no limit.
   bool nullable = true;
   bool key = false;
   std::string description;

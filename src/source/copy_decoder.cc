@@ -125,15 +125,14 @@ void DecodeBytes(Fields fields, size_t text_size, const Column& column, Vector& 
 CopyDecoder::CopyDecoder(const Columns& columns)
     : columns_(columns), find_delimiters_(DelimiterFinders().front()) {}
 
-void CopyDecoder::Decode(const Buffer& text, int rows, Batch& batch) {
+void CopyDecoder::Decode(const Buffer& text, Batch& batch) {
   starts_.Clear();
   starts_.Push(0);
   find_delimiters_(text, starts_);
   const size_t stride = columns_.size();
-  bool well_formed = starts_.size() == rows * stride + 1;
-  for (size_t row = 1; well_formed && row <= static_cast<size_t>(rows); ++row) {
-    well_formed = text[starts_[row * stride] - 1] == '\n';
-  }
+  const int rows = static_cast<int>((starts_.size() - 1) / stride);
+  bool well_formed = starts_[rows * stride] == text.size();
+  for (int row = 1; row <= rows; ++row) well_formed &= text[starts_[row * stride] - 1] == '\n';
   if (!well_formed) throw Error::Failed("the server sent a row with the wrong number of columns");
 
   batch.Reset(rows);

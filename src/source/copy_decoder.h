@@ -12,8 +12,8 @@ class CopyDecoder {
   // `columns` must outlive the decoder.
   explicit CopyDecoder(const Columns& columns);
 
-  // Fills `batch` from `text`, which holds exactly `rows` whole lines.
-  void Decode(const Buffer& text, int rows, Batch& batch);
+  // Fills `batch` from `text`, which holds whole lines.
+  void Decode(const Buffer& text, Batch& batch);
 
  private:
   const Columns& columns_;

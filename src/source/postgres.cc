@@ -7,6 +7,7 @@
 #include "db/pool.h"
 #include "db/postgres.h"
 #include "db/postgres_url.h"
+#include "source/binary_copy_decoder.h"
 #include "source/copy_decoder.h"
 #include "source/postgres_catalog.h"
 #include "source/select.h"
@@ -23,21 +24,35 @@ class PostgresReader final : public Reader {
   explicit PostgresReader(Connections::Handle connection) : connection_(std::move(connection)) {}
 
   void Read(const Range& range, const Columns& columns, const BatchSink& sink) override {
-    // Small enough that text, positions and values stay in the processor's second cache.
-    constexpr size_t kBlockBytes = 128 * kKiB;
-    constexpr int kBlockRows = 4096;
-    CopyDecoder decoder(columns);
-    Batch batch(columns);
-    Buffer text;
-    connection_->StartCopy("copy (" + range + ") to stdout");
-    while (const int rows = connection_->ReadCopy(text, kBlockBytes, kBlockRows)) {
-      decoder.Decode(text, rows, batch);
-      text.ClearAndTrim(8 * kBlockBytes);
-      sink(batch);
+    if (BinaryCopyDecoder::Suits(columns)) {
+      Copy<BinaryCopyDecoder>("copy (" + range + ") to stdout (format binary)", columns, sink);
+    } else {
+      Copy<CopyDecoder>("copy (" + range + ") to stdout", columns, sink);
     }
   }
 
  private:
+  template <typename Decoder>
+  void Copy(const std::string& sql, const Columns& columns, const BatchSink& sink) {
+    // Small enough that bytes, positions and values stay in the processor's second cache.
+    constexpr size_t kBlockBytes = 128 * kKiB;
+    Decoder decoder(columns);
+    Batch batch(columns);
+    Buffer block;
+    int64_t rows = 0;
+    connection_->StartCopy(sql);
+    while (connection_->ReadCopy(block, kBlockBytes)) {
+      decoder.Decode(block, batch);
+      block.ClearAndTrim(8 * kBlockBytes);
+      rows += batch.rows;
+      if (batch.rows != 0) sink(batch);
+    }
+    if (rows != connection_->copied_rows()) {
+      throw Error::Failed(
+          fmt::format("the server sent {} rows but reports {}", rows, connection_->copied_rows()));
+    }
+  }
+
   const Connections::Handle connection_;
 };
 

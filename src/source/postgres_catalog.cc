@@ -2,29 +2,13 @@
 
 #include <algorithm>
 
+#include "source/postgres_types.h"
 #include "source/select.h"
 
 namespace spile {
 namespace {
 
-// The object ids of built-in types are the same in every release.
-enum TypeId : int64_t {
-  kBool = 16,
-  kBytea = 17,
-  kInt8 = 20,
-  kInt2 = 21,
-  kInt4 = 23,
-  kOid = 26,
-  kFloat4 = 700,
-  kFloat8 = 701,
-  kChar = 1042,
-  kVarchar = 1043,
-  kDate = 1082,
-  kTime = 1083,
-  kTimestamp = 1114,
-  kTimestampTz = 1184,
-  kNumeric = 1700,
-};
+using enum pg::TypeId;
 
 // A type modifier counts the four bytes of a value's header. -1 means that there is none.
 constexpr int kHeader = 4;
@@ -135,6 +119,7 @@ Table DescribePostgresTable(Connection& connection, const TableName& name) {
     const bool counted = (id == kChar || id == kVarchar) && modifier >= kHeader;
     table.columns.push_back({.name = row.Text(0),
                              .source_type = row.Text(1),
+                             .source_type_id = id,
                              .native = type,
                              .type = type,
                              .length = counted ? modifier - kHeader : type.precision,

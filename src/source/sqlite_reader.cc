@@ -100,7 +100,12 @@ class ColumnFiller {
     }
     if (storage == SQLITE_TEXT && kind_ == Type::kDate) {
       const std::string_view text = TextOf(value);
-      return text.size() == 10 && parse::PlainDate(text.data(), vector_.values<int32_t>()[row]);
+      return parse::Date{}(text.data(), text.size(), vector_.values<int32_t>()[row]);
+    }
+    if (storage == SQLITE_TEXT && (kind_ == Type::kTimestamp || kind_ == Type::kTimestampTz)) {
+      const std::string_view text = TextOf(value);
+      const parse::Timestamp parser{kind_ == Type::kTimestampTz};
+      return parser(text.data(), text.size(), vector_.values<int64_t>()[row]);
     }
     return false;
   }
