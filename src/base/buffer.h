@@ -40,7 +40,7 @@ class Array {
     std::swap(capacity_, other.capacity_);
     return *this;
   }
-  ~Array() { std::free(data_); }
+  ~Array() { std::free(static_cast<void*>(data_)); }
 
   T* data() { return data_; }
   const T* data() const { return data_; }
@@ -86,7 +86,7 @@ class Array {
  private:
   [[gnu::noinline]] void Grow(size_t needed) {
     const size_t capacity = std::max(needed + 1, capacity_ + capacity_ / 2);
-    void* grown = std::realloc(data_, capacity * sizeof(T) + kPadding);
+    void* grown = std::realloc(static_cast<void*>(data_), capacity * sizeof(T) + kPadding);
     if (grown == nullptr) throw std::bad_alloc();
     data_ = static_cast<T*>(grown);
     capacity_ = capacity;

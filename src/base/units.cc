@@ -7,6 +7,7 @@
 #include <charconv>
 #include <span>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -47,6 +48,27 @@ int64_t ParseSize(std::string_view text) {
                                                       {"tb", 1024 * kGiB},
                                                       {"tib", 1024 * kGiB}});
   return ParseQuantity(text, kUnits, "size", "500KB, 128MB or 1.5GB");
+}
+
+int64_t ParseDuration(std::string_view text) {
+  constexpr int64_t kMinute = 60 * kSecond;
+  constexpr int64_t kHour = 60 * kMinute;
+  static constexpr auto kUnits = std::to_array<Unit>({{"ms", kSecond / 1000},
+                                                      {"s", kSecond},
+                                                      {"sec", kSecond},
+                                                      {"second", kSecond},
+                                                      {"seconds", kSecond},
+                                                      {"m", kMinute},
+                                                      {"min", kMinute},
+                                                      {"minute", kMinute},
+                                                      {"minutes", kMinute},
+                                                      {"h", kHour},
+                                                      {"hour", kHour},
+                                                      {"hours", kHour},
+                                                      {"d", kDay},
+                                                      {"day", kDay},
+                                                      {"days", kDay}});
+  return ParseQuantity(text, kUnits, "duration", "500ms, 5s, 10min, 2h or 3d");
 }
 
 std::string FormatSize(int64_t bytes) {

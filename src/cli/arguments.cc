@@ -110,20 +110,49 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
   add_target(init);
   init->add_option("PATTERN", arguments.names, "Table names, with * and ? (default: all)");
 
-  add_for_extractors("check", "Try the config, connections and privileges", "check");
-  add_for_extractors("activate", "Write the extractors' table metadata", "activate vbak")
-      ->add_flag("--print", arguments.print, "Show the SQL and change nothing");
+  add_for_extractors("check", "Try the config, connections, privileges and triggers", "check");
+  CLI::App* activate = add_for_extractors("activate", "Install triggers and write table metadata",
+                                          "activate vbak --print");
+  CLI::App* deactivate =
+      add("deactivate", "Remove all that spile put in the source", "deactivate vbak");
+  deactivate->add_option("NAME", arguments.names, "Extractors")->required();
+  for (CLI::App* command : {activate, deactivate}) {
+    command->add_flag("--print", arguments.print, "Show the SQL and change nothing");
+  }
 
-  CLI::App* run = add_for_extractors("run", "Run extractors", "run --group sales");
-  AddOption(*run, "--load", "repair", "The load type", [](const std::string& text) {
-    if (ToLower(text) != "repair")
-      throw Error::Usage("a full extractor's only load type is repair");
-  });
+  CLI::App* run = add_for_extractors("run", "Run extractors", "run --group sales --every 5s");
+  AddOption(*run, "--load", "init-only|init|delta|repair",
+            "Default: init the first time, then delta", [&](const auto& text) {
+              arguments.load = static_cast<Request::LoadType>(
+                  "ILDF"[FindName(text, {"init-only", "init", "delta", "repair"}, "load type")]);
+            });
+  AddOption(
+      *run, "--every", "DURATION", "Keep following changes, looking this often",
+      [&](const auto& text) { arguments.every = std::max<int64_t>(ParseDuration(text), 1000); });
   AddSettings(*run, arguments);
 
-  AddOption(*add_for_extractors("history", "Show past requests", "history vbak --limit 5"),
-            "--limit", "N", "The latest N of each extractor (default 20)",
-            [&](const auto& text) { arguments.limit = ParseInteger(text, 1, kNoLimit); });
+  add_for_extractors("status", "Show positions and what is waiting", "status");
+  const auto add_limit = [&](CLI::App* command, const char* help) {
+    AddOption(*command, "--limit", "N", help,
+              [&](const auto& text) { arguments.limit = ParseInteger(text, 1, kNoLimit); });
+  };
+  add_limit(add_for_extractors("history", "Show past requests", "history vbak --limit 5"),
+            "The latest N of each extractor (default 20)");
+
+  const auto add_for_one = [&](const char* name, const char* help, const char* example) {
+    CLI::App* command = add(name, help, example);
+    command->add_option("NAME", arguments.names, "An extractor")
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false);
+    return command;
+  };
+  add_limit(add_for_one("shadow", "Show the pending rows of a trigger delta", "shadow vbak"),
+            "The first N (default 20)");
+  CLI::App* reset = add_for_one("reset", "Clear or set a position", "reset bkpf --to 2024-01-31");
+  AddOption(*reset, "--to", "VALUE", "Deliver what comes after this (default: clear the position)",
+            [&](const auto& text) { arguments.position = text; });
+  reset->add_flag("-y,--yes", arguments.yes, "Do it without asking");
 }
 
 // `--header false` means `--header=false`, as it would in the config.

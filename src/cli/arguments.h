@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/config.h"
+#include "model/request.h"
 
 namespace spile {
 
@@ -26,6 +27,10 @@ struct Arguments {
   std::string folder = "spile-demo";
   std::string job_name;
   std::string job_id;
+  std::optional<Request::LoadType> load;
+  std::optional<int64_t> every;  // Microseconds.
+  std::optional<std::string> position;
+  bool yes = false;
   bool print = false;
   int64_t limit = 20;
 

@@ -36,16 +36,19 @@ void KeepFreedBuffers() {
 
 int Main(const std::vector<std::string>& words) {
   const std::map<std::string, void (*)(Session&, const Arguments&, Report&)> commands = {
-      {"demo", command::Demo},      {"copy", command::Copy},         {"init", command::Init},
-      {"check", command::Check},    {"activate", command::Activate}, {"run", command::Run},
-      {"history", command::History}};
+      {"demo", command::Demo},         {"copy", command::Copy},
+      {"init", command::Init},         {"check", command::Check},
+      {"activate", command::Activate}, {"run", command::Run},
+      {"history", command::History},   {"deactivate", command::Deactivate},
+      {"status", command::Status},     {"shadow", command::Shadow},
+      {"reset", command::Reset}};
   HandleSignals();
   KeepFreedBuffers();
   Report report(std::ranges::count(words, "--json") > 0);
   try {
     const std::optional<Arguments> arguments = ParseArguments(words, SPILE_VERSION);
     if (!arguments) return 0;
-    Session session(stop);
+    Session session(stop, Budget::For(arguments->workers, arguments->memory));
     commands.at(arguments->command)(session, *arguments, report);
   } catch (const std::exception&) {
     report.Failed("", Error::Current());

@@ -67,6 +67,10 @@ int Report::Finish(int signal) {
   const auto count = [&](Error::Kind kind) {
     return std::ranges::count_if(errors_, [&](const auto& e) { return e.second.kind() == kind; });
   };
+  if (std::ferror(stdout) != 0 && json_) {
+    log::Fail(Error::Failed("cannot write the result to standard output"));
+    return 1;
+  }
   if (errors_.empty()) return 0;
   if (signal != 0) return 128 + signal;
   if (count(Error::Kind::kTemporary) == std::ssize(errors_)) return EX_TEMPFAIL;

@@ -6,16 +6,30 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
-#include "engine/run.h"
+#include "engine/follow.h"
 
 namespace spile::command {
 namespace {
 
+const char* LoadName(const Request& request) {
+  switch (request.load_type) {
+    case Request::LoadType::kInitOnly:
+      return " (init-only)";
+    case Request::LoadType::kInit:
+      return " (init)";
+    case Request::LoadType::kDelta:
+      return " (delta)";
+    default:
+      return request.delta_type == "FULL" ? "" : " (repair)";
+  }
+}
+
 std::string Summary(const Request& request) {
   std::string line =
-      fmt::format("{}: request {}, {} in {} ({}), {}, to {}", request.extractor, request.number,
-                  Count(request.lines_transferred, "row"), Count(std::ssize(request.files), "file"),
-                  FormatSize(request.Bytes()), FormatSeconds(request.Seconds()), request.container);
+      fmt::format("{}: request {}{}, {} in {} ({}), {}, to {}", request.extractor, request.number,
+                  LoadName(request), Count(request.lines_transferred, "row"),
+                  Count(std::ssize(request.files), "file"), FormatSize(request.Bytes()),
+                  FormatSeconds(request.Seconds()), request.container);
   if (!request.superseded.empty()) {
     line += "; replaced " + Count(std::ssize(request.superseded), "file");
   }
@@ -40,14 +54,13 @@ class Reporter final : public RunObserver {
  public:
   explicit Reporter(Report& report) : report_(report) {}
 
-  void Started(std::shared_ptr<const Progress> progress) override {
-    display_.Add(std::move(progress));
-  }
+  void Started(const std::shared_ptr<const Progress>& progress) override { display_.Add(progress); }
 
   void Ended(const Outcome& outcome) override {
     display_.Remove(outcome.extractor);
     if (outcome.request) report_.Touched();
     if (outcome.error) return report_.Failed(outcome.extractor, *outcome.error);
+    if (!outcome.request) return;
     WarnOfChanges(*outcome.request);
     report_.Line(Summary(*outcome.request));
   }
@@ -60,12 +73,23 @@ class Reporter final : public RunObserver {
 void RunAll(Session& session, const std::vector<Extractor>& extractors, const Arguments& arguments,
             Report& report) {
   const RunOptions options{
-      .budget = Budget::For(arguments.workers, arguments.memory),
+      .load = arguments.load,
       .job_name = arguments.job_name.empty() ? "spile " + arguments.command : arguments.job_name,
       .job_id = arguments.job_id.empty() ? RandomId(16) : arguments.job_id};
+  for (const Extractor& extractor : extractors) {
+    const FileOptions& files = extractor.files;
+    if (files.one_file &&
+        (files.package_rows != kNoLimit || files.max_file_size != FileOptions{}.max_file_size)) {
+      log::Warn(extractor.name + ": with one_file, max_file_size and package_rows do not apply");
+    }
+  }
   Reporter reporter(report);
   Json& requests = report["requests"];
   if (requests.is_null()) requests = Json::array();
+  if (arguments.every) {
+    Follow(session, extractors, options, *arguments.every, reporter);
+    return session.cancel().Check();
+  }
   for (const Outcome& outcome : spile::Run(session, extractors, options, reporter)) {
     if (outcome.request) requests.push_back(ToJson(*outcome.request));
   }

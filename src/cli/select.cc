@@ -35,4 +35,16 @@ std::vector<Extractor> SelectExtractors(const Session& session, const Arguments&
   return selected;
 }
 
+void ForEach(Session& session, const Arguments& arguments, Report& report,
+             const std::function<void(const Extractor&)>& action) {
+  for (const Extractor& extractor : SelectExtractors(session, arguments)) {
+    session.cancel().Check();
+    try {
+      action(extractor);
+    } catch (const std::exception&) {
+      report.Failed(extractor.name, Error::Current());
+    }
+  }
+}
+
 }  // namespace spile::command

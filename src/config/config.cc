@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "config/connections.h"
+#include "config/delta.h"
 #include "config/settings.h"
 #include "config/yaml.h"
 
@@ -23,18 +24,22 @@ class ExtractorReader {
   void Read(const Yaml& node) {
     using enum Setting::Section;
     node.Dispatch(WithSettings(
-        kTop, {
-                  {"table", Into(extractor_.table)},
-                  {"target_table", Into(extractor_.target_table)},
-                  {"description", Into(extractor_.description)},
-                  {"group", Into(extractor_.group)},
-                  {"source", [&](const Yaml& value) { extractor_.source = FindConnection(value); }},
-                  {"target", [&](const Yaml& value) { extractor_.target = FindConnection(value); }},
-                  {"delta", [&](const Yaml& value) { ReadDelta(value); }},
-                  {"files", [&](const Yaml& value) { value.Dispatch(WithSettings(kFiles, {})); }},
-                  {"types", [&](const Yaml& value) { ReadTypes(value); }},
-                  {"key", [&](const Yaml& value) { ReadKey(value); }},
-              }));
+        kTop,
+        {
+            {"table", Into(extractor_.table)},
+            {"target_table", Into(extractor_.target_table)},
+            {"description", Into(extractor_.description)},
+            {"group", Into(extractor_.group)},
+            {"source", [&](const Yaml& value) { extractor_.source = FindConnection(value); }},
+            {"target", [&](const Yaml& value) { extractor_.target = FindConnection(value); }},
+            {"delta", [&](const Yaml& value) { ReadDelta(value); }},
+            {"files", [&](const Yaml& value) { value.Dispatch(WithSettings(kFiles, {})); }},
+            {"batch", [&](const Yaml& value) { ReadBatch(value, extractor_.batch); }},
+            {"technical_columns",
+             [&](const Yaml& value) { ReadTechnicalColumns(value, extractor_.technical_columns); }},
+            {"types", [&](const Yaml& value) { ReadTypes(value); }},
+            {"key", [&](const Yaml& value) { ReadKey(value); }},
+        }));
   }
 
  private:
@@ -62,10 +67,10 @@ class ExtractorReader {
   }
 
   void ReadDelta(const Yaml& node) {
-    const auto type = [](const Yaml& value) {
-      value.Parse([](const std::string& name) { FindName(name, {"full"}, "delta type"); });
-    };
-    node.Dispatch(WithSettings(Setting::Section::kDelta, {{"type", type}}));
+    ForgetOtherType(node, extractor_.delta);
+    Yaml::Handlers handlers = DeltaHandlers(extractor_.delta);
+    handlers.emplace_back("batch", [&](const Yaml& value) { ReadBatch(value, extractor_.batch); });
+    node.Dispatch(WithSettings(Setting::Section::kDelta, std::move(handlers)));
   }
 
   void ReadTypes(const Yaml& node) {
@@ -97,6 +102,7 @@ void Complete(Extractor& extractor, const Yaml& name) {
   require(!extractor.source.name.empty(), "source");
   require(!extractor.target.name.empty(), "target");
   require(!extractor.table.empty(), "table");
+  CheckDelta(extractor.delta, name);
   if (extractor.target_table.empty()) extractor.target_table = extractor.name;
 }
 

@@ -53,6 +53,7 @@ Secret ResolveUrl(const std::string& url, const std::string& base) {
   const std::string lower = ToLower(url);
   if (lower.starts_with("sqlite:")) {
     const size_t start = lower.starts_with("sqlite://") ? 9 : 7;
+    if (url.size() == start) throw Error::Usage("there is no path after `sqlite:`");
     return Secret("sqlite:" + ResolvePath(url.substr(start), base));
   }
   if (lower.starts_with("file:///")) return Secret(ResolvePath(url.substr(7), base));

@@ -19,6 +19,7 @@ namespace {
 constexpr std::string_view kSettings =
     "set datestyle = 'ISO, YMD'; set intervalstyle = postgres; set timezone = 'UTC';"
     "set extra_float_digits = 3; set bytea_output = hex; set standard_conforming_strings = on;"
+    "set quote_all_identifiers = off; set default_transaction_isolation = 'read committed';"
     "set statement_timeout = 0; set idle_in_transaction_session_timeout = 0;";
 
 std::string OneLine(std::string_view message) {
@@ -95,9 +96,11 @@ PGconn* Connect(const Endpoint& endpoint) {
   PQfinish(connection);
   // A failed login has no error code. If the server is up and has room, a retry will not help.
   const std::string message = "cannot connect to PostgreSQL: " + reason;
+  const bool misconfigured = std::ranges::any_of(
+      std::array{"invalid ", "certificate", "does not support SSL", "private key"},
+      [&](const char* words) { return Mentions(reason, words); });
   if (Mentions(reason, "timeout expired") || Mentions(reason, "too many") ||
-      Mentions(reason, "connection slots") ||
-      (!Mentions(reason, "invalid ") && !parameters.ServerAnswers())) {
+      Mentions(reason, "connection slots") || (!misconfigured && !parameters.ServerAnswers())) {
     throw Error::Temporary(message, "check the host and port, and run again");
   }
   throw Error::Failed(message, "check the user, password, database and TLS settings");

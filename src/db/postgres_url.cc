@@ -30,8 +30,10 @@ bool StartsParameter(std::string_view text) {
   return end != std::string_view::npos && end >= 3 && text[end] == '=';
 }
 
+// `url` starts after the scheme.
 size_t FindParameters(std::string_view url) {
-  size_t mark = url.find('?');
+  const size_t at = url.find('@');
+  size_t mark = url.find('?', at < url.find('/') ? at : 0);
   while (mark != std::string_view::npos && !StartsParameter(url.substr(mark + 1))) {
     mark = url.find('?', mark + 1);
   }
@@ -41,10 +43,9 @@ size_t FindParameters(std::string_view url) {
 }  // namespace
 
 PostgresUrl SplitPostgresUrl(const Secret& url) {
-  const std::string& text = url.Reveal();
-  const size_t start = text.find("://") + 3;
+  const std::string text = url.Reveal().substr(url.Reveal().find("://") + 3);
   const size_t mark = FindParameters(text);
-  std::string place = text.substr(start, mark - start);
+  std::string place = text.substr(0, mark);
 
   PostgresUrl split{.url = "postgresql://"};
   if (const size_t at = place.rfind('@'); at != std::string::npos) {

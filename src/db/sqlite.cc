@@ -73,8 +73,9 @@ void SqliteConnection::Stream(const std::string& select, const ValueSink& sink) 
     }
   }
   sink_ = &sink;
-  Query("with spile_rows (" + Join(names, ",") + ") as (" + select + ") select " +
-        Join(calls, ",") + " from spile_rows");
+  // No table can have a name that starts so.
+  Query("with sqlite_rows (" + Join(names, ",") + ") as (" + select + ") select " +
+        Join(calls, ",") + " from sqlite_rows");
 }
 
 SqlRows SqliteConnection::Query(const std::string& sql, const std::vector<std::string>& values) {

@@ -8,19 +8,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "delta/layout.h"
 #include "model/print.h"
 
 namespace spile {
 namespace {
-
-// A cell as the source has it; nothing for NULL. `bad` are the bad values of its row.
-std::optional<std::string> CellText(const Batch& batch, std::span<const BadValue> bad, int column) {
-  const auto own = std::ranges::find(bad, column, &BadValue::column);
-  if (own != bad.end()) return own->text;
-  const Vector& vector = batch.columns[column];
-  if (vector.IsNull(bad.front().row)) return std::nullopt;
-  return print::Cell(vector, bad.front().row);
-}
 
 // Those of the batch's sorted bad values that are in `row`.
 std::span<const BadValue> BadValuesOf(const Batch& batch, int row) {
@@ -34,7 +26,7 @@ std::string NameRow(const Columns& columns, const Batch& batch, const BadValue& 
   std::vector<std::string> parts;
   for (int i = 0; i < std::ssize(columns); ++i) {
     if (has_key ? !columns[i].key : i >= kColumnsWithoutKey) continue;
-    const auto text = CellText(batch, BadValuesOf(batch, bad.row), i);
+    const auto text = print::SourceText(batch, bad.row, i);
     const bool quoted = columns[i].type.width() == 0 || batch.columns[i].IsNull(bad.row);
     parts.push_back(columns[i].name + "=" + (!text ? "NULL" : quoted ? Excerpt(*text) : *text));
   }
@@ -44,7 +36,7 @@ std::string NameRow(const Columns& columns, const Batch& batch, const BadValue& 
 std::string RejectLine(const Columns& columns, const Batch& batch, std::span<const BadValue> bad) {
   Json row = Json::object();
   for (int i = 0; i < std::ssize(columns); ++i) {
-    const auto text = CellText(batch, bad, i);
+    const auto text = print::SourceText(batch, bad.front().row, i);
     Json& cell = row[columns[i].name];
     if (text) cell = IsUtf8(*text) ? Json(*text) : Json{{"Hex", print::HexString(*text)}};
   }
@@ -59,8 +51,12 @@ std::string RejectLine(const Columns& columns, const Batch& batch, std::span<con
 
 void BadValuePolicy::Apply(Batch& batch) {
   const Columns& columns = definition_.columns;
-  for (const int column : batch.converted) ++changed_["types"][columns[column].name];
-  if (batch.bad_values.empty()) return;
+  if (!batch.bad_values.empty()) DealWithBadValues(batch);
+  for (const Converted& cell : batch.converted) ++changed_["types"][columns[cell.column].name];
+}
+
+void BadValuePolicy::DealWithBadValues(Batch& batch) {
+  const Columns& columns = definition_.columns;
   std::ranges::stable_sort(batch.bad_values, {}, &BadValue::row);
   if (choice_ == OnBadValue::kReject) return Reject(batch);
   for (const BadValue& bad : batch.bad_values) {
@@ -79,14 +75,17 @@ void BadValuePolicy::AddCountsTo(Request& request) const {
 
 void BadValuePolicy::Fail(const Batch& batch, const BadValue& bad) const {
   const Column& column = definition_.columns[bad.column];
+  const std::string name = SourceNameOf(column);
+  const bool plain = name.find_first_of(":,{}[]#&*!|>'\"%@`") == std::string::npos;
   throw Error::Failed(
       fmt::format("table {}, column {}, row {}: the value {} {}", definition_.source.Display(),
                   column.name, NameRow(definition_.columns, batch, bad), Excerpt(bad.text),
                   bad.reason),
-      fmt::format("keep it as it is with `types: {{{0}: {1}}}` (--type {0}={1}), or set "
+      fmt::format("keep it as it is with `types: {{{0}: {1}}}` (--type {3}={1}), or set "
                   "`on_bad_value` to {2}",
-                  column.name, column.type.kind == Type::kText ? "bytes" : "text",
-                  column.key ? "reject" : "set_null or reject"));
+                  plain ? name : Enclose(name, '\''),
+                  column.type.kind == Type::kText ? "bytes" : "text",
+                  column.key ? "reject" : "set_null or reject", name));
 }
 
 void BadValuePolicy::Reject(Batch& batch) {

@@ -23,6 +23,7 @@ class BadValuePolicy {
   void AddCountsTo(Request& request) const;
 
  private:
+  void DealWithBadValues(Batch& batch);
   [[noreturn]] void Fail(const Batch& batch, const BadValue& bad) const;
   void Reject(Batch& batch);
 

@@ -2,37 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/error.h"
-#include "base/names.h"
 #include "base/text.h"
+#include "delta/layout.h"
 
 namespace spile {
 namespace {
 
-Column& FindColumn(Columns& columns, const ColumnName& wanted) {
-  try {
-    return columns[FindName(wanted.name, NamesOf(columns), "column")];
-  } catch (const Error& error) {
-    throw error.At(wanted.origin);
-  }
-}
-
-const Column* Named(const Columns& columns, const std::string& name) {
-  const auto found = std::ranges::find(columns, name, &Column::name);
-  return found == columns.end() ? nullptr : &*found;
-}
-
 Columns ChooseColumns(const Extractor& extractor, Columns columns) {
   for (const TypeChoice& choice : extractor.types) {
-    Column& column = FindColumn(columns, choice.column);
+    Column& column = columns[FindColumn(columns, choice.column)];
     column.type = choice.type;
     column.chosen = true;
   }
   if (!extractor.key.empty()) {
     for (Column& column : columns) column.key = false;
-    for (const ColumnName& name : extractor.key) FindColumn(columns, name).key = true;
+    for (const ColumnName& name : extractor.key) columns[FindColumn(columns, name)].key = true;
   }
   for (Column& column : columns) {
     column.nullable |= extractor.on_bad_value == OnBadValue::kSetNull && !column.key;
@@ -40,27 +25,27 @@ Columns ChooseColumns(const Extractor& extractor, Columns columns) {
   return columns;
 }
 
-struct Changes {
+struct Difference {
   std::vector<std::string> lines;
   bool lossy = false;  // Whether old and new rows no longer read as one table.
 };
 
-Changes Compare(const Columns& before, const Columns& after) {
-  Changes changes;
+Difference Compare(const Columns& before, const Columns& after) {
+  Difference difference;
   for (const Column& old : before) {
     const Column* now = Named(after, old.name);
     if (now == nullptr) {
-      changes.lines.push_back(fmt::format("{} is gone", old.name));
+      difference.lines.push_back(fmt::format("{} is gone", old.name));
     } else if (now->type != old.type) {
-      changes.lines.push_back(
+      difference.lines.push_back(
           fmt::format("{} was {} and is now {}", old.name, old.type.Name(), now->type.Name()));
     }
-    changes.lossy |= now == nullptr || !now->type.Holds(old.type);
+    difference.lossy |= now == nullptr || !now->type.Holds(old.type);
   }
   for (const Column& now : after) {
-    if (Named(before, now.name) == nullptr) changes.lines.push_back(now.name + " is new");
+    if (Named(before, now.name) == nullptr) difference.lines.push_back(now.name + " is new");
   }
-  return changes;
+  return difference;
 }
 
 // The columns of `before` with their types, read from `now`. Empty if one of them is gone.
@@ -71,35 +56,46 @@ Columns AsBefore(const Columns& before, const Columns& now) {
     if (column == nullptr) return {};
     kept.push_back(old);
     kept.back().native = column->native;
+    kept.back().source_type_id = column->source_type_id;
     kept.back().chosen = column->chosen;
+    kept.back().key = column->key;
   }
   return kept;
 }
 
 }  // namespace
 
-Definition Define(const Extractor& extractor, const Table& table, const Holdings& holdings) {
+Definition Define(const Extractor& extractor, const Table& table, const Holdings& holdings,
+                  Request::LoadType load) {
+  using enum Request::LoadType;
   if (table.columns.empty()) throw Error::Usage(table.name.Display() + " has no columns");
   Definition definition{extractor.description.empty() ? table.description : extractor.description,
-                        table.name, ChooseColumns(extractor, table.columns)};
+                        table.name, LayOut(extractor, ChooseColumns(extractor, table.columns))};
   if (!holdings.definition) return definition;
 
   const Columns& before = holdings.definition->columns;
-  const Changes changes = Compare(before, definition.columns);
-  if (changes.lines.empty()) return definition;
+  const Difference difference = Compare(before, definition.columns);
+  const bool full = extractor.delta.type == DeltaOptions::kFull;
+  // An init says that all earlier rows no longer count.
+  const bool starts_again = load == kInit;
+  const bool replaces = extractor.truncate && load == kRepair && full;
+  if (difference.lines.empty()) return definition;
   if (extractor.on_schema_change == OnSchemaChange::kIgnore) {
-    definition.columns = AsBefore(before, definition.columns);
-    if (!definition.columns.empty()) return definition;
-  } else if (extractor.on_schema_change == OnSchemaChange::kEvolve &&
-             (!changes.lossy || extractor.truncate)) {
+    Columns kept = AsBefore(before, definition.columns);
+    if (!kept.empty()) return {definition.description, table.name, std::move(kept)};
+  }
+  if (starts_again ||
+      (extractor.on_schema_change == OnSchemaChange::kEvolve && (!difference.lossy || replaces))) {
     return definition;
   }
-  throw Error::Failed(
-      fmt::format("the columns of {} differ from those at the target: {}", table.name.Display(),
-                  Join(changes.lines, "; ")),
-      changes.lossy ? "replace the target's rows with `--truncate --on-schema-change evolve`, or "
-                      "choose another target_table"
-                    : "accept the change with `on_schema_change: evolve`");
+  const char* start_again =
+      full ? "replace the target's rows with `--truncate --on-schema-change evolve`"
+           : "start again with `spile run --load init`, with --truncate to drop the old files";
+  throw Error::Failed(fmt::format("the columns of {} differ from those at the target: {}",
+                                  table.name.Display(), Join(difference.lines, "; ")),
+                      difference.lossy
+                          ? std::string(start_again) + ", or choose another target_table"
+                          : "accept the change with `on_schema_change: evolve`");
 }
 
 }  // namespace spile

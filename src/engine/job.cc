@@ -6,9 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "engine/activate.h"
 #include "engine/bad_values.h"
-#include "engine/define.h"
 
 namespace spile {
 namespace {
@@ -23,19 +21,23 @@ const std::string& UserName() {
 
 }  // namespace
 
+Request NewRequest(const Session& session, const Extractor& extractor, const RunOptions& options) {
+  return {.extractor = extractor.name,
+          .target_table = extractor.target_table,
+          .user = UserName(),
+          .job_name = options.job_name,
+          .job_id = options.job_id.empty() ? RandomId(16) : options.job_id,
+          .start = session.clock().Now(),
+          .delta_type = extractor.delta.GlueName()};
+}
+
 Job::Job(Session& session, const Extractor& extractor, const RunOptions& options)
     : session_(session),
       extractor_(extractor),
       options_(options),
       cancel_(&session.cancel()),
-      progress_(std::make_shared<Progress>(extractor.name)) {
-  request_.extractor = extractor.name;
-  request_.target_table = extractor.target_table;
-  request_.user = UserName();
-  request_.job_name = options.job_name;
-  request_.job_id = options.job_id;
-  request_.start = session.clock().Now();
-  request_.truncate = extractor.truncate;
+      progress_(std::make_shared<Progress>(extractor.name)),
+      request_(NewRequest(session, extractor, options)) {
   try {
     Open();
   } catch (const std::exception&) {
@@ -44,39 +46,51 @@ Job::Job(Session& session, const Extractor& extractor, const RunOptions& options
 }
 
 void Job::Open() {
+  using enum Request::LoadType;
   cancel_.Check();
-  Source& source = session_.SourceOf(extractor_.source);
-  target_ = session_.OpenTarget(extractor_);
-  // A mistake in the config must not leave an empty container behind. Once there is one, every
-  // failure is recorded in it, where its consumers look.
-  if (!target_->IsActivated()) Check(session_, extractor_);
-  target_->Acquire();
-  load_ = target_->Begin(request_);
+  Extraction& extraction = extraction_.emplace(session_, extractor_, cancel_);
+  Target& target = extraction.target();
+  // A mistake in the config must not leave an empty container behind, nor a request that failed
+  // before there was ever a position. After that, every failure is recorded where consumers look.
+  const bool has_delta = extractor_.delta.type != DeltaOptions::kFull;
+  if (!target.IsActivated() || (has_delta && !extraction.holdings().position.is_set())) {
+    extraction.Examine(extraction.ChooseLoad(options_.load), {});
+    extraction.RequireHealth();
+  }
+  extraction.Acquire();
+  const Request::LoadType load = request_.load_type = extraction.ChooseLoad(options_.load);
+  request_.truncate = extractor_.truncate && (load == kInit || load == kRepair);
+  if (options_.stand_at) extraction.delta().StandAt(*options_.stand_at);
+  load_ = target.Begin(request_);
 
-  snapshot_ = source.Open(FindTable(source, extractor_.table, cancel_).name,
-                          {options_.budget.workers, options_.range_bytes}, cancel_);
-  const Holdings holdings = target_->holdings();
-  definition_ = Define(extractor_, snapshot_->table(), holdings);
-  target_->Define(definition_);
-  if (holdings.rows > 0 && !extractor_.truncate) {
+  extraction.delta().Settle();
+  extraction.Examine(load, {session_.budget().workers, options_.range_bytes});
+  Extraction::Plan plan = extraction.MakePlan();
+  target.Define(extraction.definition());
+  if (const int64_t rows = extraction.holdings().rows;
+      rows > 0 && !has_delta && !request_.truncate) {
     log::Note(fmt::format(
         "{}: this load appends to {} from earlier requests; `truncate: true` (--truncate) replaces "
         "them",
-        extractor_.name, Count(holdings.rows, "row")));
+        extractor_.name, Count(rows, "row")));
   }
-  progress_->estimated_rows = snapshot_->estimated_rows();
-  ranges_ = snapshot_->Split(definition_.columns);
+  if (load == kInit || load == kRepair)
+    progress_->estimated_rows = extraction.snapshot().estimated_rows();
+  shaping_.layout = extraction.definition().columns;
+  shaping_.request = request_.number;
+  shaping_.next_sequence = plan.starts_again ? 2 : 1;
+  refuses_readers_ = !extraction.snapshot().is_shared();
+  plan_ = std::move(plan);
 }
 
 bool Job::WantsWorkers() const {
-  return next_range_ < ranges_.size() && ranges_.size() > 1 && !refuses_readers_ &&
-         !cancel_.raised();
+  return next_task_ < plan_.tasks.size() && !refuses_readers_ && !cancel_.raised();
 }
 
 void Job::Work() {
-  if (next_range_ >= ranges_.size()) return;
+  if (next_task_ >= plan_.tasks.size()) return;
   try {
-    if (const auto reader = TryOpenReader()) ReadRanges(*reader);
+    if (const auto reader = TryOpenReader()) DoTasks(*reader);
   } catch (const std::exception&) {
     Fail();
   }
@@ -85,7 +99,7 @@ void Job::Work() {
 // The workers that did get in read everything, so this one is only missed for speed.
 std::unique_ptr<Reader> Job::TryOpenReader() {
   try {
-    return snapshot_->OpenReader();
+    return extraction_->snapshot().OpenReader();
   } catch (const Error& error) {
     cancel_.Check();
     if (!refuses_readers_.exchange(true)) {
@@ -95,25 +109,27 @@ std::unique_ptr<Reader> Job::TryOpenReader() {
   }
 }
 
-void Job::ReadRanges(Reader& reader) {
-  const auto writer = load_->OpenWriter(options_.budget.writer_memory);
-  BadValuePolicy policy(extractor_.on_bad_value, definition_, *writer);
+void Job::DoTasks(Reader& reader) {
+  const auto writer = load_->OpenWriter(session_.budget().writer_memory);
+  BadValuePolicy policy(extractor_.on_bad_value, extraction_->definition(), *writer);
   int64_t transferred = 0;
+  Shaper shaper(shaping_, [&](Batch& batch) {
+    cancel_.Check();
+    progress_->rows += batch.rows;
+    policy.Apply(batch);
+    writer->Write(batch);
+    transferred += batch.rows;
+  });
   size_t done = 0;
-  for (size_t i = 0; (i = next_range_++) < ranges_.size(); ++done) {
-    reader.Read(ranges_[i], definition_.columns, [&](Batch& batch) {
-      cancel_.Check();
-      progress_->rows += batch.rows;
-      policy.Apply(batch);
-      writer->Write(batch);
-      transferred += batch.rows;
-    });
+  for (size_t i = 0; (i = next_task_++) < plan_.tasks.size(); ++done) {
+    if (i == 0 && plan_.starts_again) shaper.Forget(1);
+    plan_.tasks[i](reader, shaper);
   }
   writer->Close();
   const std::scoped_lock lock(mutex_);
   policy.AddCountsTo(request_);
   request_.lines_transferred += transferred;
-  ranges_done_ += done;
+  tasks_done_ += done;
 }
 
 void Job::Fail() {
@@ -122,11 +138,40 @@ void Job::Fail() {
   cancel_.Raise();
 }
 
-Outcome Job::End() {
-  snapshot_.reset();
-  if (!load_) return {extractor_.name, std::nullopt, error_};
+void Job::SetPosition() {
+  try {
+    if (tasks_done_ != plan_.tasks.size()) throw Error::Failed("a range was left unread");
+    Delta& delta = extraction_->delta();
+    if (plan_.moves_position) {
+      const Position position = delta.Finish();
+      load_->SetPosition(position, delta.memory());
+    } else if (extractor_.delta.type == DeltaOptions::kFull) {
+      // A position from when this extractor was a delta does not account for these rows.
+      load_->SetPosition(extraction_->holdings().position.Cleared(), {});
+    }
+  } catch (const std::exception&) {
+    Fail();
+  }
+}
 
-  if (!error_ && ranges_done_ != ranges_.size()) error_ = Error::Failed("a range was left unread");
+// The request stands whatever happens here: the next run does the same first.
+bool Job::Acknowledge() {
+  try {
+    if (plan_.moves_position) extraction_->delta().Acknowledge();
+    return true;
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::kCancelled) {
+      log::Warn(fmt::format("{}: the shadow table keeps its delivered rows for now: {}",
+                            extractor_.name, error.what()));
+    }
+    return false;
+  }
+}
+
+Outcome Job::End() {
+  if (!load_) return {extractor_.name, std::nullopt, error_};
+  extraction_->CloseSnapshot();
+  if (!error_) SetPosition();
   request_.lines_read = progress_->rows;
   request_.status = Request::Status::kSucceeded;
   if (error_) {
@@ -144,8 +189,10 @@ Outcome Job::End() {
     if (error_) log::Warn(std::string("cannot record the failure: ") + Error::Current().what());
     Fail();
   }
+  const bool settled = !error_ && Acknowledge();
   // The load sets the time when it has recorded the end.
-  return {extractor_.name, request_.finish != 0 ? std::optional(request_) : std::nullopt, error_};
+  return {extractor_.name, request_.finish != 0 ? std::optional(request_) : std::nullopt, error_,
+          settled};
 }
 
 }  // namespace spile

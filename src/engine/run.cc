@@ -1,14 +1,10 @@
 #include "engine/run.h"
 
-#include <fmt/format.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <list>
 #include <thread>
 
-#include "base/log.h"
 #include "engine/job.h"
 
 namespace spile {
@@ -29,7 +25,7 @@ class Scheduler {
   std::vector<Outcome> Run() {
     {
       std::vector<std::jthread> others;
-      for (int i = 1; i < options_.budget.workers; ++i) others.emplace_back([this] { Work(); });
+      for (int i = 1; i < session_.budget().workers; ++i) others.emplace_back([this] { Work(); });
       Work();
     }
     return std::move(outcomes_);
@@ -100,33 +96,7 @@ class Scheduler {
   std::vector<Outcome> outcomes_;
 };
 
-int DefaultWorkers() {
-  // Each is a session on somebody's production database.
-  constexpr int kMost = 8;
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return kMost;
-  return std::min(CPU_COUNT(&allowed), kMost);
-}
-
 }  // namespace
-
-Budget Budget::For(int workers, int64_t memory) {
-  constexpr int64_t kProgram = 48 * kMiB;
-  constexpr int64_t kLeastShare = 16 * kMiB;
-  constexpr int64_t kUsualShare = 104 * kMiB;
-  const int wanted = workers == 0 ? DefaultWorkers() : workers;
-  if (memory == 0) memory = kProgram + wanted * kUsualShare;
-  if (memory < kProgram + kLeastShare) {
-    throw Error::Usage("--memory must be at least " + FormatSize(kProgram + kLeastShare));
-  }
-  const int carried = std::min<int64_t>(wanted, (memory - kProgram) / kLeastShare);
-  if (carried < workers) {
-    log::Warn(fmt::format("--memory {} carries {} of the {} workers", FormatSize(memory), carried,
-                          workers));
-  }
-  // The rest of a share is for the rows being read, and for what the allocator keeps.
-  return {carried, std::min((memory - kProgram) / carried / 3, 128 * kMiB)};
-}
 
 std::vector<Outcome> Run(Session& session, const std::vector<Extractor>& extractors,
                          const RunOptions& options, RunObserver& observer) {

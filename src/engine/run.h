@@ -12,17 +12,9 @@
 
 namespace spile {
 
-// How the memory budget of the process is spent.
-struct Budget {
-  int workers = 1;
-  int64_t writer_memory = 32 * kMiB;
-
-  // Either can be 0 for the default. Lowers the workers to what the memory carries.
-  static Budget For(int workers, int64_t memory);
-};
-
 struct RunOptions {
-  Budget budget;
+  std::optional<Request::LoadType> load;  // By default, what each extractor's position calls for.
+  std::optional<std::string> stand_at;    // The position of an init-only load, if not the present.
   std::string job_name;
   std::string job_id;
   int64_t range_bytes = SplitOptions{}.range_bytes;
@@ -34,18 +26,20 @@ struct Progress {
   std::atomic<int64_t> rows = 0;
 };
 
-// What became of one extractor. It has a request, an error, or both.
+// What became of one extractor. It has a request, an error, or both; or neither, if it will be
+// tried again.
 struct Outcome {
   std::string extractor;
   std::optional<Request> request;
   std::optional<Error> error;
+  bool settled = true;  // Whether the source, too, has been told of the commit.
 };
 
 // Told from the workers' threads, one call at a time.
 class RunObserver {
  public:
   virtual ~RunObserver() = default;
-  virtual void Started(std::shared_ptr<const Progress> /*progress*/) {}
+  virtual void Started(const std::shared_ptr<const Progress>& /*progress*/) {}
   virtual void Ended(const Outcome& /*outcome*/) {}
 };
 

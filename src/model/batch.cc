@@ -26,21 +26,15 @@ void Vector::SetNull(int row) {
   }
 }
 
-void Vector::Keep(std::span<const int> rows) {
-  Vector kept(type_);
-  kept.Reset(static_cast<int>(rows.size()));
-  const size_t width = type_.width();
-  int to = 0;
-  for (const int from : rows) {
-    kept.MarkNull(to, IsNull(from));
-    if (width == 0) {
-      kept.AppendBytes(to, BytesAt(from));
-    } else {
-      std::memcpy(&kept.data_[to * width], &data_[from * width], width);
-    }
-    ++to;
+void Vector::Copy(int row, const Vector& from, int from_row) {
+  const std::string_view bytes = from.RawAt(from_row);
+  if (from.IsNull(from_row)) {
+    SetNull(row);
+  } else if (type_.width() == 0) {
+    AppendBytes(row, bytes);
+  } else {
+    CopyShort(&data_[row * bytes.size()], bytes.data(), bytes.size());
   }
-  *this = std::move(kept);
 }
 
 Batch::Batch(const Columns& layout) {
@@ -56,8 +50,21 @@ void Batch::Reset(int capacity) {
 }
 
 void Batch::Keep(std::span<const int> kept) {
-  for (Vector& column : columns) column.Keep(kept);
+  if (std::ssize(kept) == rows) return;
   rows = static_cast<int>(kept.size());
+  for (Vector& column : columns) {
+    Vector shorter(column.type());
+    shorter.Reset(rows);
+    for (int row = 0; row < rows; ++row) shorter.Copy(row, column, kept[row]);
+    column = std::move(shorter);
+  }
+  const auto follow = [&](auto& cells) {
+    std::erase_if(cells,
+                  [&](const auto& cell) { return !std::ranges::binary_search(kept, cell.row); });
+    for (auto& cell : cells) cell.row = std::ranges::lower_bound(kept, cell.row) - kept.begin();
+  };
+  follow(bad_values);
+  follow(converted);
 }
 
 }  // namespace spile

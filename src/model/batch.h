@@ -55,8 +55,13 @@ class Vector {
     return {data_.data() + offsets_[begin], data_.data() + offsets_[end]};
   }
 
-  // Drops every row but `rows`, which ascend.
-  void Keep(std::span<const int> rows);
+  // Appends or sets `row` from a row of `from`, which has the same type.
+  void Copy(int row, const Vector& from, int from_row);
+  // The bytes of a value of any type, as it is held.
+  std::string_view RawAt(int row) const {
+    const size_t width = type_.width();
+    return width == 0 ? BytesAt(row) : std::string_view(data_.data() + row * width, width);
+  }
 
  private:
   Type type_;
@@ -75,20 +80,25 @@ struct BadValue {
   std::string address;  // The row's place in the source, if the source can tell.
 };
 
+// A cell whose value changed its form because the user chose its column's type.
+struct Converted {
+  int row = 0;
+  int column = 0;
+};
+
 // About 128 KB of rows, or one larger row, by column. Whoever fills it reuses it for the next rows.
 struct Batch {
   explicit Batch(const Columns& layout);
 
   // Empties the batch and makes room for `capacity` rows.
   void Reset(int capacity);
-  // Drops every row but `kept`, which ascend. Bad values must have been dealt with.
+  // Drops every row but `kept`, which ascend, and the bad values of those rows.
   void Keep(std::span<const int> kept);
 
   std::vector<Vector> columns;
   int rows = 0;
   std::vector<BadValue> bad_values;
-  // The column of each value that changed its form because the user chose that column's type.
-  std::vector<int> converted;
+  std::vector<Converted> converted;
 };
 
 }  // namespace spile

@@ -2,7 +2,16 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/names.h"
+
 namespace spile {
+namespace {
+
+// In the order of Column::Role.
+const std::vector<std::string> kRoles = {"value",    "before",    "after",     "request",
+                                         "sequence", "operation", "changed_at"};
+
+}  // namespace
 
 Json ToJson(const Definition& definition) {
   Json columns = Json::array();
@@ -16,7 +25,8 @@ Json ToJson(const Definition& definition) {
                        {"Decimals", decimal ? Json(column.type.scale) : Json()},
                        {"Key", column.key},
                        {"Nullable", column.nullable},
-                       {"Description", column.description}});
+                       {"Description", column.description},
+                       {"Role", kRoles[static_cast<size_t>(column.role)]}});
   }
   return {{"Description", definition.description},
           {"SourceSchema", definition.source.schema},
@@ -37,7 +47,9 @@ Definition DefinitionFromJson(const Json& json) {
                                   .length = length.is_null() ? 0 : length.get<int>(),
                                   .nullable = column.at("Nullable"),
                                   .key = column.at("Key"),
-                                  .description = column.at("Description")});
+                                  .description = column.at("Description"),
+                                  .role = static_cast<Column::Role>(FindName(
+                                      column.at("Role").get<std::string>(), kRoles, "role"))});
   }
   return definition;
 }

@@ -78,7 +78,7 @@ Json ToJson(const Request& request) {
           {"LoadType", Letter(request.load_type)},
           {"Truncate", request.truncate},
           {"SchemaVersion", request.schema_version},
-          {"Position", nullptr},
+          {"Position", request.position ? Json(*request.position) : Json()},
           {"ChangedValues", request.changed_values},
           {"Files", FilesToJson(request.files)},
           {"RejectFiles", FilesToJson(request.reject_files)},
@@ -109,6 +109,7 @@ Request RequestFromJson(const Json& json) {
   request.load_type = FromLetter<Request::LoadType>(json.at("LoadType"), "ILDF");
   request.truncate = json.at("Truncate");
   request.schema_version = json.at("SchemaVersion");
+  if (!json.at("Position").is_null()) request.position = json.at("Position").get<std::string>();
   request.changed_values = json.at("ChangedValues").get<ChangeCounts>();
   request.files = FilesFromJson(json.at("Files"));
   request.reject_files = FilesFromJson(json.at("RejectFiles"));

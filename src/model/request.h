@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,7 @@ struct Request {
   LoadType load_type = LoadType::kRepair;
   int schema_version = 0;
   bool truncate = false;
+  std::optional<std::string> position;  // After this request.
 
   int64_t lines_read = 0;
   int64_t lines_transferred = 0;

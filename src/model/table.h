@@ -17,6 +17,9 @@ struct TableName {
 };
 
 struct Column {
+  // What a column of the result holds: a source column's value, or a fact about the row.
+  enum class Role { kValue, kBefore, kAfter, kRequest, kSequence, kOperation, kChangedAt };
+
   std::string name;
   std::string source_type;     // As the database spells it.
   int64_t source_type_id = 0;  // The database's own number for it, if it has one.
@@ -27,9 +30,23 @@ struct Column {
   bool nullable = true;
   bool key = false;
   std::string description;
+  Role role = Role::kValue;
 };
 
 using Columns = std::vector<Column>;
+
+// A column that is in no table: one that a query computes, or that spile adds.
+inline Column MakeColumn(std::string name, Type::Kind kind) {
+  return {.name = std::move(name), .native = {kind}, .type = {kind}};
+}
+
+// Null if none has exactly this name.
+inline const Column* Named(const Columns& columns, const std::string& name) {
+  for (const Column& column : columns) {
+    if (column.name == name) return &column;
+  }
+  return nullptr;
+}
 
 inline std::vector<std::string> NamesOf(const Columns& columns) {
   std::vector<std::string> names;

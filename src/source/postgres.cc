@@ -83,7 +83,7 @@ class PostgresSnapshot final : public Snapshot {
   const Table& table() const override { return table_; }
   int64_t estimated_rows() const override { return storage_.estimated_rows; }
 
-  std::vector<Range> Split(const Columns& columns) override {
+  std::vector<Range> Split(const Columns& columns, const std::string& where) override {
     // Before version 14, each range of `ctid` would scan the whole table.
     const int64_t count = connection_->version() < 140'000
                               ? 1
@@ -92,15 +92,27 @@ class PostgresSnapshot final : public Snapshot {
     for (int64_t i = 1; i < count; ++i) {
       bounds.push_back(fmt::format("'({},0)'", storage_.pages * i / count));
     }
-    if (count > 1) id_ = connection_->Query("select pg_catalog.pg_export_snapshot()")[0].Text(0);
-    const std::string select =
-        "select " + QuoteNames(NamesOf(columns)) + " from " + QuoteTable(table_.name);
+    if (count > 1 && id_.empty())
+      id_ = connection_->Query("select pg_catalog.pg_export_snapshot()")[0].Text(0);
+    const std::string select = Select(columns, "");
     connection_->Query(select + " limit 0");
-    return SplitAt(select, "ctid", bounds);
+    return SplitAt(select, where, "ctid", bounds);
   }
 
+  Range Select(const Columns& columns, const std::string& where) override {
+    return Where("select " + QuoteNames(NamesOf(columns)) + " from " + QuoteTable(table_.name),
+                 {where});
+  }
+
+  Connection& connection() override { return *connection_; }
+  std::unique_ptr<Reader> BorrowReader() override {
+    return std::make_unique<PostgresReader>(connection_);
+  }
+
+  bool is_shared() const override { return !id_.empty(); }
+
   std::unique_ptr<Reader> OpenReader() override {
-    if (!lent_.exchange(true)) return std::make_unique<PostgresReader>(connection_);
+    if (!lent_.exchange(true)) return BorrowReader();
     Connections::Handle other = pool_.Take(cancel_);
     // An ALTER that waits for our first session would keep this one waiting for ever.
     other->Query(fmt::format(
@@ -137,6 +149,9 @@ class PostgresSource final : public Source {
                                  const Cancel& cancel) override {
     return ListPostgresTables(*pool_.Take(cancel), names, endpoint_.schema);
   }
+
+  const Dialect& dialect() const override { return PostgresDialect(); }
+  std::shared_ptr<Connection> Connect(const Cancel& cancel) override { return pool_.Take(cancel); }
 
   std::unique_ptr<Snapshot> Open(const TableName& name, const SplitOptions& options,
                                  const Cancel& cancel) override {

@@ -71,8 +71,9 @@ std::vector<TableEntry> ListPostgresTables(Connection& connection,
       where c.relkind in ('r', 'p', 'v', 'm', 'f') and c.relpersistence <> 't' and )";
   const SqlRows rows =
       names.empty()
-          ? connection.Query(sql +
-                             "n.nspname not in ('pg_catalog', 'information_schema') order by 1, 2")
+          ? connection.Query(
+                sql +
+                "n.nspname not in ('pg_catalog', 'information_schema', 'spile') order by 1, 2")
           : connection.Query(sql + "c.relname = any ($1::name[])", {ArrayLiteral(names)});
   // The default schema, too, is taken in another letter case only if it does not exist as written.
   const bool exact_schema =

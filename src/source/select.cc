@@ -15,14 +15,19 @@ std::string QuoteNames(const std::vector<std::string>& names) {
   return Join(quoted, ", ");
 }
 
-std::vector<Range> SplitAt(const std::string& select, const std::string& key,
-                           const std::vector<std::string>& bounds) {
+std::string Where(const std::string& select, std::vector<std::string> conditions) {
+  std::erase(conditions, "");
+  return conditions.empty() ? select : select + " where (" + Join(conditions, ") and (") + ")";
+}
+
+std::vector<Range> SplitAt(const std::string& select, const std::string& where,
+                           const std::string& key, const std::vector<std::string>& bounds) {
   std::vector<Range> ranges;
   for (size_t i = 0; i <= bounds.size(); ++i) {
-    std::vector<std::string> conditions;
+    std::vector<std::string> conditions = {where};
     if (i > 0) conditions.push_back(key + " >= " + bounds[i - 1]);
     if (i < bounds.size()) conditions.push_back(key + " < " + bounds[i]);
-    ranges.push_back(conditions.empty() ? select : select + " where " + Join(conditions, " and "));
+    ranges.push_back(Where(select, conditions));
   }
   return ranges;
 }

@@ -9,6 +9,8 @@
 
 #include "base/cancel.h"
 #include "base/units.h"
+#include "db/connection.h"
+#include "db/dialect.h"
 #include "model/batch.h"
 #include "model/endpoint.h"
 #include "model/table.h"
@@ -40,10 +42,19 @@ class Snapshot {
   // 0 if unknown.
   virtual int64_t estimated_rows() const = 0;
 
-  // One range or more, which together hold each row once. Throws if the columns cannot be read.
-  // Call it before opening a reader.
-  virtual std::vector<Range> Split(const Columns& columns) = 0;
+  // These four are for the time before the first reader is opened.
 
+  // One range or more, which together hold each row once that meets the SQL condition `where`
+  // (empty: every row). Throws if the columns cannot be read.
+  virtual std::vector<Range> Split(const Columns& columns, const std::string& where = {}) = 0;
+  // The same rows as one range, for few of them.
+  virtual Range Select(const Columns& columns, const std::string& where) = 0;
+  // To ask the database other things as of the snapshot, and to read their answers.
+  virtual Connection& connection() = 0;
+  virtual std::unique_ptr<Reader> BorrowReader() = 0;
+
+  // Whether Split has made it ready for more than one reader.
+  virtual bool is_shared() const = 0;
   // The first call always succeeds. Later ones, from any thread, throw if the source cannot give
   // another session the same view; the snapshot stays good. Readers must not outlive it.
   virtual std::unique_ptr<Reader> OpenReader() = 0;
@@ -53,9 +64,13 @@ struct SplitOptions {
   int readers = 1;
   int64_t range_bytes = 4 * kMiB;  // No range is made smaller.
 
+  bool measure = true;  // Without it no time goes into the table's size, and there is one range.
+
   // Many ranges for each reader, so that all finish together.
   int64_t RangesFor(int64_t bytes) const {
-    return readers == 1 ? 1 : std::clamp<int64_t>(bytes / range_bytes, 1, int64_t{32} * readers);
+    return readers == 1 || !measure
+               ? 1
+               : std::clamp<int64_t>(bytes / range_bytes, 1, int64_t{32} * readers);
   }
 };
 
@@ -79,6 +94,10 @@ class Source {
   // The tables and views called exactly one of `names`. With no names, all that users made.
   virtual std::vector<TableEntry> Tables(const std::vector<std::string>& names,
                                          const Cancel& cancel) = 0;
+
+  virtual const Dialect& dialect() const = 0;
+  // A connection outside any snapshot, which may write. Its open transaction ends with it.
+  virtual std::shared_ptr<Connection> Connect(const Cancel& cancel) = 0;
 
   virtual std::unique_ptr<Snapshot> Open(const TableName& name, const SplitOptions& options,
                                          const Cancel& cancel) = 0;

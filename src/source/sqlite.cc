@@ -32,7 +32,7 @@ class SqliteSnapshot final : public Snapshot {
       : options_(options), sessions_{pool.Take(cancel)} {
     Connection& first = *sessions_[0];
     described_ = DescribeSqliteTable(first, name);
-    if (options.readers > 1 && HasRowsFor(2)) {
+    if (options.measure && options.readers > 1 && HasRowsFor(2)) {
       while (std::ssize(sessions_) < options.readers) sessions_.push_back(pool.Take(cancel));
       BeginTogether(*pool.Take(cancel));
     } else {
@@ -41,27 +41,37 @@ class SqliteSnapshot final : public Snapshot {
     // Reading the catalogue's table makes the connection notice a changed schema.
     first.Query("select 1 from sqlite_schema limit 1");
     described_ = DescribeSqliteTable(first, name);
-    Measure();
+    if (options.measure) Measure();
   }
 
   const Table& table() const override { return described_.table; }
   int64_t estimated_rows() const override { return rows_; }
 
-  std::vector<Range> Split(const Columns& columns) override {
-    const std::string& row_id = described_.row_id;
+  Range Select(const Columns& columns, const std::string& where) override {
     // A query has at most 2,000 columns, and the row id only serves messages.
-    const bool with_id = !row_id.empty() && columns.size() < 2000;
-    const std::string select = fmt::format("select {}{} from {}", QuoteNames(NamesOf(columns)),
-                                           with_id ? ", " + row_id : "", From());
+    const bool with_id = !described_.row_id.empty() && columns.size() < 2000;
+    return Where(fmt::format("select {}{} from {}", QuoteNames(NamesOf(columns)),
+                             with_id ? ", " + described_.row_id : "", From()),
+                 {where});
+  }
+
+  Connection& connection() override { return *sessions_[0]; }
+  std::unique_ptr<Reader> BorrowReader() override { return MakeSqliteReader(sessions_[0]); }
+
+  std::vector<Range> Split(const Columns& columns, const std::string& where) override {
+    const std::string& row_id = described_.row_id;
+    const std::string select = Select(columns, "");
     const int64_t count = sessions_.size() > 1 ? options_.RangesFor(rows_ * RowBytes()) : 1;
-    if (row_id.empty()) return SplitAt(select, Key(), KeyBounds(count));
+    if (row_id.empty()) return SplitAt(select, where, Key(), KeyBounds(count));
     std::vector<std::string> bounds;
     for (int64_t i = 1; i < count; ++i) {
       const Int128 bound = least_id_ + (Int128{greatest_id_} - least_id_) * i / count;
       bounds.push_back(std::to_string(static_cast<int64_t>(bound)));
     }
-    return SplitAt(select, row_id, bounds);
+    return SplitAt(select, where, row_id, bounds);
   }
+
+  bool is_shared() const override { return sessions_.size() > 1; }
 
   std::unique_ptr<Reader> OpenReader() override {
     const size_t next = lent_++;
@@ -148,8 +158,12 @@ class SqliteSnapshot final : public Snapshot {
 class SqliteSource final : public Source {
  public:
   explicit SqliteSource(std::string path)
-      : path_(std::move(path)), pool_([this](const Cancel& cancel) {
+      : path_(std::move(path)),
+        pool_([this](const Cancel& cancel) {
           return std::make_unique<SqliteConnection>(path_, SqliteConnection::Mode::kRead, cancel);
+        }),
+        writers_([this](const Cancel& cancel) {
+          return std::make_unique<SqliteConnection>(path_, SqliteConnection::Mode::kWrite, cancel);
         }) {}
 
   std::string Location() const override { return "sqlite:" + path_; }
@@ -157,6 +171,11 @@ class SqliteSource final : public Source {
   std::vector<TableEntry> Tables(const std::vector<std::string>& names,
                                  const Cancel& cancel) override {
     return ListSqliteTables(*pool_.Take(cancel), names);
+  }
+
+  const Dialect& dialect() const override { return SqliteDialect(); }
+  std::shared_ptr<Connection> Connect(const Cancel& cancel) override {
+    return writers_.Take(cancel);
   }
 
   std::unique_ptr<Snapshot> Open(const TableName& name, const SplitOptions& options,
@@ -167,6 +186,7 @@ class SqliteSource final : public Source {
  private:
   const std::string path_;
   Connections pool_;
+  Connections writers_;
 };
 
 }  // namespace

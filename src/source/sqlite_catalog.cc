@@ -55,7 +55,8 @@ void ReadDeclaration(Column& column) {
 std::vector<TableEntry> ListSqliteTables(Connection& connection,
                                          const std::vector<std::string>& names) {
   const std::string sql =
-      "select name, type = 'view', type = 'shadow' from pragma_table_list where schema = 'main' ";
+      "select name, type = 'view', type = 'shadow' or name glob 'spile_*_????????????*' "
+      "from pragma_table_list where schema = 'main' ";
   SqlRows rows;
   if (names.empty()) rows = connection.Query(sql + "and name not glob 'sqlite_*' order by name");
   for (auto name = names.begin(); name != names.end(); ++name) {

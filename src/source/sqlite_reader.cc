@@ -120,7 +120,7 @@ class ColumnFiller {
       vector_.AppendBytes(row, text);
     } else if (kind_ == Type::kText && column_.chosen) {
       vector_.AppendBytes(row, print::HexString(text));
-      batch_.converted.push_back(index_);
+      batch_.converted.push_back({row, index_});
     } else if (blob || !parse::Into(Strictly(), text, vector_, row)) {
       batch_.bad_values.push_back(Misfit(
           column_, index_, row, blob ? "x'" + print::HexString(text) + "'" : std::string(text)));

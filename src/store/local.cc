@@ -126,6 +126,11 @@ class LocalStore final : public Store {
       throw Error::System("cannot lock " + file.path(), errno);
     }
     for (const std::string& name : List(temporary_folder_)) Delete(temporary_folder_ + "/" + name);
+    // A process that died can have left a record in place but not yet synced, and it is about to be
+    // acted on.
+    for (const auto& entry : std::filesystem::directory_iterator(Parent(file.path()))) {
+      if (entry.is_directory()) File(entry.path(), O_RDONLY | O_DIRECTORY).Sync();
+    }
     return std::make_unique<FileLease>(std::move(file));
   }
 

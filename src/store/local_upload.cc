@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstring>
+#include <cerrno>
 #include <future>
 
+#include "base/error.h"
 #include "base/file.h"
 #include "base/units.h"
 
@@ -56,8 +57,18 @@ class LocalUpload final : public Upload {
     written_.valid() ? written_.get() : SetDirect(true);
     std::swap(filling_, writing_);
     filled_ = 0;
-    written_ = std::async(std::launch::async,
-                          [this] { file_.Write({writing_->bytes.data(), kBlockSize}); });
+    written_ = std::async(std::launch::async, [this] { WriteBlock(); });
+  }
+
+  // Whatever a direct write refuses gets an ordinary one, which succeeds or names the true cause.
+  void WriteBlock() {
+    const std::string_view block(writing_->bytes.data(), kBlockSize);
+    const ssize_t written = write(file_.descriptor(), block.data(), block.size());
+    if (written == std::ssize(block)) return;
+    if (written < 0 && errno != EINVAL && errno != EINTR)
+      throw Error::System("cannot write " + file_.path(), errno);
+    SetDirect(false);
+    file_.Write(block.substr(std::max<ssize_t>(written, 0)));
   }
 
   File file_;

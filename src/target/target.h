@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "base/sink.h"
 #include "model/batch.h"
 #include "model/definition.h"
+#include "model/position.h"
 #include "model/request.h"
 
 namespace spile {
@@ -33,16 +35,22 @@ class Load {
   // `memory` bytes, and must be gone before End.
   virtual std::unique_ptr<Writer> OpenWriter(int64_t memory) = 0;
 
+  // Commits with the rows. `memory` is stored as it is, and given back by Target::ReadMemory.
+  virtual void SetPosition(const Position& position, std::string_view memory) = 0;
+
   // Ends the request with `request.status`, and with its rows if that is `S`. Whether it returns or
   // throws, `request` then says what the target has recorded, or status `F` if that is nothing yet:
   // a commit that fails becomes `E`, and one that stands stays `S` though publishing it failed.
   virtual void End(Request& request) = 0;
 };
 
-// The rows that a target has now.
+// What a target has now.
 struct Holdings {
   int64_t rows = 0;
-  std::optional<Definition> definition;  // Of the latest of them.
+  std::optional<Definition> definition;  // Of the latest of the rows.
+  Position position;
+  std::optional<Instant> last_extraction;
+  bool full_load_done = false;
 };
 
 // Where one extractor's rows and the record of its requests go. For one thread at a time.
@@ -55,6 +63,8 @@ class Target {
   virtual bool IsActivated() = 0;
   virtual void CheckWritable() = 0;
   virtual Holdings holdings() = 0;
+  // That of the position in `holdings`.
+  virtual void ReadMemory(Sink& sink) = 0;
   // The latest `most` requests, oldest first.
   virtual std::vector<Request> History(int64_t most) = 0;
 

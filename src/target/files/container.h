@@ -23,6 +23,7 @@ struct Container {
 
   int64_t next_request() const { return last ? last->request.number + 1 : 1; }
   LiveFiles live() const { return last ? last->live : LiveFiles{}; }
+  Progression progression() const { return last ? last->progression : Progression{}; }
 };
 
 }  // namespace spile

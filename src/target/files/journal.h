@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/position.h"
 #include "model/request.h"
 #include "store/store.h"
 
@@ -17,6 +18,14 @@ struct LiveFiles {
   int schema_version = 0;  // Of the latest rows.
 };
 
+// How far extraction has got.
+struct Progression {
+  Position position;
+  DataFile memory;  // Its path is empty if the position has none.
+  std::optional<Instant> last_extraction;
+  bool full_load_done = false;
+};
+
 // How a request ended, with all that is needed to publish it.
 struct Record {
   Request request;
@@ -24,6 +33,7 @@ struct Record {
   std::vector<std::string> staged;  // Of the request's files, then of its reject files.
   std::string request_file;         // Empty if none is to be written.
   LiveFiles live;                   // After this request.
+  Progression progression;          // Likewise.
 };
 
 // One record for each request, numbered without gaps and never changed.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/checksum.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/secret.h"
@@ -25,14 +26,17 @@ Error Overtaken(const Container& container, int64_t number) {
 
 // The record of a request that delivers no file.
 Record Ending(const Container& container, Request request, const std::string& attempt) {
+  if (container.last) request.start = std::max(request.start, container.last->request.finish);
   request.finish = std::max(container.clock.Now(), request.start);
   request.schema_version = container.schema_version;
+  request.position = container.progression().position.shown;
   if (request.status != Request::Status::kSucceeded) {
     request.lines_transferred = request.lines_rejected = 0;
     request.changed_values.clear();
   }
   std::string request_file = container.names.RequestFile(request.number);
-  return {std::move(request), attempt, {}, std::move(request_file), container.live()};
+  return {std::move(request),      attempt,          {},
+          std::move(request_file), container.live(), container.progression()};
 }
 
 class FileLoad final : public Load {
@@ -45,7 +49,6 @@ class FileLoad final : public Load {
         packages_(store_, container.spec, container.next_request(), attempt_) {
     request.number = container.next_request();
     request.container = store_.Location();
-    if (container.last) request.start = std::max(request.start, container.last->request.finish);
     const auto description = store_.Create(Names::Staged(request.number, attempt_, 0));
     description->Write(Dump(ToJson(request)));
     description->Finish();
@@ -53,6 +56,19 @@ class FileLoad final : public Load {
 
   std::unique_ptr<Writer> OpenWriter(int64_t memory) override {
     return packages_.OpenWriter(memory);
+  }
+
+  void SetPosition(const Position& position, std::string_view memory) override {
+    moved_ = container_.progression();
+    moved_->position = position;
+    moved_->memory = {};
+    if (memory.empty()) return;
+    moved_->memory = {.path = Names::Memory(container_.next_request(), attempt_),
+                      .bytes = std::ssize(memory),
+                      .crc32 = Crc32(0, memory)};
+    const auto upload = store_.Create(moved_->memory.path);
+    upload->Write(memory);
+    upload->Finish();
   }
 
   void End(Request& request) override {
@@ -93,9 +109,21 @@ class FileLoad final : public Load {
     }
     record.live.rows += request.lines_transferred;
     if (!record.request.files.empty()) record.live.schema_version = container_.schema_version;
+    Advance(record);
     may_have_committed_ = true;
     if (!journal_.Append(record)) throw Overtaken(container_, request.number);
     return record;
+  }
+
+  void Advance(Record& record) const {
+    using enum Request::LoadType;
+    Progression& progression = record.progression;
+    if (moved_) progression = *moved_;
+    record.request.position = progression.position.shown;
+    const Request::LoadType type = record.request.load_type;
+    if (type != kInitOnly) progression.last_extraction = record.request.finish;
+    if (type == kInit || type == kRepair) progression.full_load_done = true;
+    if (type == kInitOnly && !progression.position.is_set()) progression.full_load_done = false;
   }
 
   // Competes with this attempt's own commit too, in case that was stored and its reply lost.
@@ -109,8 +137,10 @@ class FileLoad final : public Load {
     } catch (const Error&) {
       if (!failure) throw;
       if (!may_have_committed_) throw Error(*failure);
-      throw Error(failure->kind(), failure->what(),
-                  "the request may have committed: `spile activate` settles it without a new load");
+      // Never temporary: a blind retry of a full load could add its rows a second time.
+      throw Error::Failed(
+          failure->what(),
+          "the request may have committed: `spile activate` settles it without a new load");
     }
     if (winner->attempt != attempt_) throw Overtaken(container_, request.number);
     return std::move(*winner);
@@ -168,6 +198,10 @@ class FileLoad final : public Load {
     std::vector<DataFile> files;
     for (int64_t number = first; number < end; ++number) {
       const Request earlier = journal_.Get(number).request;
+      // Those that the last replacement had to keep.
+      std::ranges::copy_if(
+          earlier.superseded, std::back_inserter(files),
+          [&](const DataFile& file) { return store_.Size(file.path) == file.bytes; });
       files.insert(files.end(), earlier.files.begin(), earlier.files.end());
       files.insert(files.end(), earlier.reject_files.begin(), earlier.reject_files.end());
     }
@@ -179,6 +213,7 @@ class FileLoad final : public Load {
   Journal journal_;
   const std::string attempt_;
   Packages packages_;
+  std::optional<Progression> moved_;
   bool may_have_committed_ = false;
 };
 

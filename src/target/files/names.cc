@@ -77,6 +77,10 @@ std::string Names::Staged(int64_t request, const std::string& attempt, int64_t p
   return fmt::format("{}/{}-{}-{}", kStagingFolder, FormatRequestNumber(request), attempt, part);
 }
 
+std::string Names::Memory(int64_t request, const std::string& attempt) {
+  return fmt::format("{}/{}-{}", kMemoryFolder, FormatRequestNumber(request), attempt);
+}
+
 std::optional<int64_t> Names::RequestOfStaged(const std::string& name) {
   return LeadingRequest(name);
 }

@@ -11,6 +11,7 @@ class Names {
  public:
   static constexpr const char* kOwnFolder = "_spile";
   static constexpr const char* kStagingFolder = "_spile/staging";
+  static constexpr const char* kMemoryFolder = "_spile/memory";
   static constexpr const char* kPublished = "_spile/published";
   static constexpr const char* kDataFolder = "data";
 
@@ -33,7 +34,8 @@ class Names {
   static std::string SchemaRecord(int version);
   // Part 0 describes the attempt; the others are its packages.
   static std::string Staged(int64_t request, const std::string& attempt, int64_t part);
-  // Of a name in the staging folder; nothing if spile did not make it.
+  static std::string Memory(int64_t request, const std::string& attempt);
+  // Of a name in the staging or memory folder; nothing if spile did not make it.
   static std::optional<int64_t> RequestOfStaged(const std::string& name);
 
  private:

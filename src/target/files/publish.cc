@@ -2,33 +2,42 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/checksum.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "target/files/names.h"
+#include "target/files/stored.h"
 
 namespace spile {
 namespace {
 
 bool Holds(Store& store, const DataFile& file) {
-  struct Summer final : Sink {
-    void Write(std::string_view bytes) override { crc = Crc32(crc, bytes); }
-    uint32_t crc = 0;
-  } summer;
-  return store.Size(file.path) == file.bytes && store.Read(file.path, summer) &&
-         summer.crc == file.crc32;
+  struct Nowhere final : Sink {
+    void Write(std::string_view /*bytes*/) override {}
+  } nowhere;
+  return store.Size(file.path) == file.bytes && ReadChecked(store, file, nowhere);
 }
 
-void PublishFile(Store& store, const std::string& staged, const DataFile& file) {
+// Deletes what requests up to `number` have left in `folder`, but for the key `kept`.
+void Clear(Store& store, const std::string& folder, int64_t number, const std::string& kept = {}) {
+  for (const std::string& name : store.List(folder)) {
+    // A run that has lost its lease can get here late, so it must leave later requests alone.
+    const std::string key = folder + "/" + name;
+    if (Names::RequestOfStaged(name).value_or(number + 1) <= number && key != kept)
+      store.Delete(key);
+  }
+}
+
+// False if the file is gone.
+bool PublishFile(Store& store, const std::string& staged, const DataFile& file) {
   const Store::Moved moved = store.Move(staged, file.path);
   const std::string path = store.Location() + "/" + file.path;
   if (moved == Store::Moved::kTargetExists && store.Size(staged) && !Holds(store, file)) {
     throw Error::Failed(path + " is in the way, and spile did not write it",
                         "move that file away and run again");
   }
-  if (moved == Store::Moved::kNoSource && !store.Size(file.path)) {
-    log::Warn(path + " is committed but gone; unless a consumer took it, load the table again");
-  }
+  if (moved != Store::Moved::kNoSource || store.Size(file.path)) return true;
+  log::Warn(path + " is committed but gone; unless a consumer took it, load the table again");
+  return false;
 }
 
 }  // namespace
@@ -36,30 +45,23 @@ void PublishFile(Store& store, const std::string& staged, const DataFile& file) 
 void Publish(Store& store, const Record& record) {
   const Request& request = record.request;
   auto staged = record.staged.begin();
-  for (const DataFile& file : request.files) PublishFile(store, *staged++, file);
+  bool whole = true;
+  for (const DataFile& file : request.files) whole &= PublishFile(store, *staged++, file);
   for (const DataFile& file : request.reject_files) PublishFile(store, *staged++, file);
   for (const DataFile& file : request.superseded) {
-    const std::optional<int64_t> size = store.Size(file.path);
-    if (size == file.bytes) {
+    if (whole && Holds(store, file)) {
       store.Delete(file.path);
-    } else if (size) {
-      log::Warn(store.Location() + "/" + file.path + " is not as spile wrote it, so it was kept");
+    } else if (store.Size(file.path)) {
+      log::Warn(store.Location() + "/" + file.path + " was kept: " +
+                (whole ? "it is not as spile wrote it" : "what replaces it is not complete"));
     }
   }
   if (!record.request_file.empty()) {
     store.PutIfAbsent(record.request_file, Dump({{"GlueRequest", ToJson(request)}}));
   }
-  ClearStaging(store, request.number);
+  Clear(store, Names::kStagingFolder, request.number);
+  Clear(store, Names::kMemoryFolder, request.number, record.progression.memory.path);
   Journal(store).MarkPublished(request.number);
-}
-
-void ClearStaging(Store& store, int64_t number) {
-  for (const std::string& name : store.List(Names::kStagingFolder)) {
-    // A run that has lost its lease can get here late, so it must leave later requests alone.
-    if (Names::RequestOfStaged(name).value_or(number + 1) <= number) {
-      store.Delete(std::string(Names::kStagingFolder) + "/" + name);
-    }
-  }
 }
 
 }  // namespace spile

@@ -49,6 +49,25 @@ Definition Schemas::Get(int version) {
   return definition;
 }
 
+void Schemas::RequireSameFormat(int version, const FileOptions& files) {
+  std::string was;
+  ReadVersioned(store_, Names::SchemaRecord(version), [&](const Json& json) {
+    const Json& csv = json.at("Csv");
+    if (json.at("Format").get<std::string>() != files.format) {
+      was = json.at("Format");
+    } else if (!csv.is_null() &&
+               (csv.at("Header").get<bool>() != files.header ||
+                csv.at("Delimiter").get<std::string>().at(0) != files.delimiter)) {
+      was = "csv with another header or delimiter setting";
+    }
+  });
+  if (was.empty()) return;
+  throw Error::Usage(
+      fmt::format("the files in {} are {}, and new ones would not read as one table with them",
+                  store_.Location(), was),
+      "replace them in a full or init load with --truncate, or choose another target_table");
+}
+
 int Schemas::Define(int latest, const Definition& definition, const FileOptions& files) {
   const auto text_for = [&](int version) {
     Json json = {

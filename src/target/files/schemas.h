@@ -26,6 +26,9 @@ class Schemas {
   int Latest(int known);
   Definition Get(int version);
 
+  // Throws a usage error if such files would not read as one table with those of `version`.
+  void RequireSameFormat(int version, const FileOptions& files);
+
   // The version that describes these: `latest`, or else the next, which it stores.
   int Define(int latest, const Definition& definition, const FileOptions& files);
 

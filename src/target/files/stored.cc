@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/checksum.h"
 #include "base/error.h"
 
 namespace spile {
@@ -35,6 +36,19 @@ bool ReadVersioned(Store& store, const std::string& key,
       fmt::format("{} has format version {}, which is newer than this spile's version {}", path,
                   version, kFormatVersion),
       "upgrade spile");
+}
+
+bool ReadChecked(Store& store, const DataFile& file, Sink& sink) {
+  struct Summer final : Sink {
+    explicit Summer(Sink& sink) : next(sink) {}
+    void Write(std::string_view bytes) override {
+      crc = Crc32(crc, bytes);
+      next.Write(bytes);
+    }
+    Sink& next;
+    uint32_t crc = 0;
+  } summer(sink);
+  return store.Read(file.path, summer) && summer.crc == file.crc32;
 }
 
 }  // namespace spile

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/json.h"
+#include "model/request.h"
 #include "store/store.h"
 
 namespace spile {
@@ -18,5 +19,8 @@ std::string Versioned(const Json& object);
 // reports as damage whatever `use` throws.
 bool ReadVersioned(Store& store, const std::string& key,
                    const std::function<void(const Json&)>& use);
+
+// Streams `file` to `sink`. False if it is missing, or turns out to have another checksum.
+bool ReadChecked(Store& store, const DataFile& file, Sink& sink);
 
 }  // namespace spile

@@ -10,6 +10,7 @@
 #include "target/files/load.h"
 #include "target/files/publish.h"
 #include "target/files/schemas.h"
+#include "target/files/stored.h"
 
 namespace spile {
 namespace {
@@ -43,8 +44,21 @@ class FileTarget final : public Target {
   Holdings holdings() override {
     if (!lease_) Look();
     const LiveFiles live = container_.live();
-    if (live.schema_version == 0) return {};
-    return {live.rows, schemas_.Get(live.schema_version)};
+    Progression progression = container_.progression();
+    return {
+        live.rows,
+        live.schema_version == 0 ? std::nullopt : std::optional(schemas_.Get(live.schema_version)),
+        std::move(progression.position), progression.last_extraction, progression.full_load_done};
+  }
+
+  void ReadMemory(Sink& sink) override {
+    const DataFile memory = container_.progression().memory;
+    if (memory.path.empty() || ReadChecked(store_, memory, sink)) return;
+    if (journal_.Find(container_.next_request())) {
+      throw Error::Temporary("another run has moved the position in " + Location(), "run again");
+    }
+    throw Error::Failed(Location() + "/" + memory.path + " is missing or damaged",
+                        "restore it from a backup, or start again with `spile run --load init`");
   }
 
   std::vector<Request> History(int64_t most) override {
@@ -86,6 +100,9 @@ class FileTarget final : public Target {
   }
 
   std::unique_ptr<Load> Begin(Request& request) override {
+    const int live_version = container_.live().schema_version;
+    if (live_version != 0 && !request.truncate)
+      schemas_.RequireSameFormat(live_version, container_.spec.options);
     return BeginFileLoad(container_, request);
   }
 
@@ -105,6 +122,8 @@ class FileTarget final : public Target {
     for (const std::string folder : {"", Names::kDataFolder}) {
       for (const std::string& name : store_.List(folder)) {
         if (!container_.names.BelongsToARequest(name)) continue;
+        // Another run can have made the first request meanwhile.
+        if (journal_.Find(1)) return;
         throw Error::Failed(
             fmt::format("{} holds {}, but no journal that accounts for it", Location(), name),
             "restore the container's _spile folder, move the old files away, or choose another "

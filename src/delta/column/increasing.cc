@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "delta/column/reach.h"
+#include "source/select.h"
+
+namespace spile {
+namespace {
+
+// A literal as the source wrote it, taken apart: one from a stored position must not be run as SQL.
+std::string TextOf(std::string_view literal) {
+  const bool escaped = literal.starts_with("E'");
+  if (!escaped && !literal.starts_with('\'')) return std::string(literal);
+  std::string text;
+  for (size_t i = escaped ? 2 : 1; i + 1 < literal.size(); ++i) {
+    text += literal[i];
+    if (literal[i] == '\'' || (escaped && literal[i] == '\\')) ++i;
+  }
+  return text;
+}
+
+std::string Safely(const Json& stored) {
+  const std::string literal = stored;
+  if (literal.ends_with('\'') && !literal.starts_with('X')) return QuoteText(TextOf(literal));
+  if (literal.find_first_not_of("0123456789+-.e") == std::string::npos) return literal;
+  throw Error::Failed("an increasing delta needs numbers or text, not " + Excerpt(literal));
+}
+
+}  // namespace
+
+Reach ReachByIncrease(const ReachQuestion& question, Json& state) {
+  const std::string value = question.Value();
+  const std::string unset = question.Unset();
+  const auto from = [&](const Json& least) {
+    return least.is_null() ? "" : value + " >= " + Safely(least);
+  };
+  const auto window = [&](const Json& floor) {
+    return floor.is_null() ? "" : from(floor) + " or " + unset;
+  };
+
+  Reach reach{.window = window(state["Floor"])};
+  const bool first = !state.contains("Trail");
+  const std::string bound = question.stand_at ? value + " <= " + QuoteText(*question.stand_at) : "";
+  if (question.stand_at) reach.due = bound + " or " + unset;
+  const SqlRows greatest = question.Ask(fmt::format(
+      "select {} from ({} order by 1 desc limit 1) as found", question.dialect.LiteralOf("v"),
+      Where(fmt::format("select {} as v from {}", value, question.From()),
+            {value + " is not null", from(state["Greatest"]), bound})));
+  if (!greatest.empty()) state["Greatest"] = Safely(greatest[0].Text(0));
+
+  const Json greatest_now = state["Greatest"];
+  // The trail's first position only ever moves on, so the floor never moves back.
+  if (Json stood = FollowTrail(state["Trail"], question.time.now, greatest_now, question.Then());
+      !stood.is_null()) {
+    state["Floor"] = std::move(stood);
+  } else if (const auto floor = first ? question.FirstFloor(bound) : std::nullopt) {
+    state["Floor"] = Safely(*floor);
+  }
+  reach.next_window = window(state["Floor"]);
+  reach.shown = question.stand_at.value_or(
+      greatest_now.is_null() ? "" : TextOf(greatest_now.get<std::string>()));
+  return reach;
+}
+
+}  // namespace spile
