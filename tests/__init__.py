@@ -1,0 +1,1 @@
+"""End-to-end tests: they run the real binary and read its output with other readers."""
