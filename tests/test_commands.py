@@ -12,6 +12,7 @@ from tests.support.databases import numbered, quote
 from tests.support.waiting import wait_until
 
 COMMANDS = ["demo", "copy", "init", "check", "activate", "run", "history"]
+COMMANDS += ["deactivate", "status", "shadow", "reset"]
 
 
 def test_help_lists_each_command_and_each_has_an_example(spile):

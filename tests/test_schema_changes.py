@@ -58,5 +58,5 @@ def test_a_dropped_column_takes_a_replacing_load(spile, source, policy):
 def test_an_append_never_leaves_a_folder_that_no_longer_reads_as_one_table(spile, sqlite, change):
     sqlite.fill(1)
     container = spile.copy(sqlite)
-    assert "--truncate" in spile.copy_fails(sqlite, **change)
+    assert "--truncate" in spile.copy_fails(sqlite, status=2, **change)
     assert container.rows() == numbered(1)

@@ -191,7 +191,7 @@ Error Unexpected(const CLI::App& app, const std::string& word) {
 std::optional<Arguments> ParseArguments(std::vector<std::string> words,
                                         const std::string& version) {
   Arguments arguments;
-  CLI::App app("Extracts database tables to files, whole or not at all.", "spile");
+  CLI::App app("Extracts database tables to files, and keeps them current.", "spile");
   app.allow_extras()->require_subcommand(0, 1)->set_version_flag("--version", "spile " + version);
   AddCommon(app, arguments);
   AddCommands(app, arguments);

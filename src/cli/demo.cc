@@ -34,16 +34,20 @@ void Demo(Session& session, const Arguments& arguments, Report& report) {
                        session.cancel());
   if (erp.Query("select 1 from sqlite_schema").empty()) erp.Query(std::string(demo::kCreate));
 
-  report.Line(fmt::format("== A synthetic SAP system is in {}. Loading it: spile run",
-                          (folder / "erp.db").string()));
-  Run(session, in_demo, report);
+  const auto show = [&](const std::string& heading, auto command, const Arguments& given) {
+    report.Line("\n== " + heading);
+    command(session, given, report);
+  };
+  Arguments for_orders = in_demo;
+  for_orders.names = {"vbak"};
+  report.Line("A synthetic SAP system is in " + (folder / "erp.db").string());
+  show("Install the triggers: spile activate", Activate, in_demo);
+  show("Load: spile run", Run, in_demo);
   erp.Query(std::string(demo::kChange));
-  report.Line(fmt::format("\n== After {}: spile run --group sales", demo::kChangeSummary));
-  in_demo.group = "sales";
-  Run(session, in_demo, report);
-  report.Line("\n== What has run: spile history");
-  in_demo.group.clear();
-  History(session, in_demo, report);
+  show(fmt::format("After {}: spile status", demo::kChangeSummary), Status, in_demo);
+  show("The changes that are waiting: spile shadow vbak", Shadow, for_orders);
+  show("Move them: spile run", Run, in_demo);
+  show("What has run: spile history", History, in_demo);
   report.Line(fmt::format("\nThe files are in {}. Go on with: spile run -c {}",
                           (folder / "lake").string(), in_demo.config));
 }

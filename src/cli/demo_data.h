@@ -14,14 +14,21 @@ connections:
 defaults:
   source: erp
   target: lake
-  delta: {type: full, truncate: true}
   files: {format: parquet}
 
 extractors:
-  t001: {table: T001, description: Company codes, files: {format: csv}}
-  kna1: {table: KNA1, description: Customers, files: {format: csv, compression: gzip}}
-  vbak: {table: VBAK, description: Sales order headers, group: sales}
-  vbap: {table: VBAP, description: Sales order items, group: sales}
+  t001:
+    table: T001
+    description: Company codes
+    delta: {type: full, truncate: true}
+    files: {format: csv}
+  kna1:
+    table: KNA1
+    description: Customers
+    delta: {type: increasing, column: KUNNR}
+    files: {format: csv, compression: gzip}
+  vbak: {table: VBAK, description: Sales order headers, group: sales, delta: {type: trigger}}
+  vbap: {table: VBAP, description: Sales order items, group: sales, delta: {type: trigger}}
 )";
 
 inline constexpr std::string_view kCreate = R"(
@@ -61,10 +68,14 @@ inline constexpr std::string_view kCreate = R"(
   commit)";
 
 inline constexpr std::string_view kChangeSummary =
-    "one new sales order, one changed and one deleted";
+    "a new customer and three sales orders: one new, one changed, one deleted";
 
 inline constexpr std::string_view kChange = R"(
   begin;
+  insert into KNA1
+  select '100', printf('%010d', max(KUNNR) + 1), 'Sample customer ' || (max(KUNNR) + 1), 'München',
+         'DE', strftime('%Y%m%d', 'now')
+  from KNA1;
   insert into VBAK
   select '100', printf('%010d', max(VBELN) + 1), strftime('%Y%m%d', 'now'), '00000000', '1000',
          '0000000003', 99.5, 'EUR'

@@ -33,7 +33,7 @@ defaults:                        # any key of an extractor can stand here
   source: source
   target: lake
   delta:
-    type: full
+    type: full                   # or trigger; or date, timestamp, increasing, value with a column
     truncate: true               # each run replaces the last; false appends
   files:
     format: parquet              # or csv

@@ -47,6 +47,11 @@ void Report::Table(const std::vector<std::vector<std::string>>& rows) const {
   }
 }
 
+void Report::Event(const Json& event) {
+  in_lines_ = true;
+  if (json_) log::Result(Trim(Dump(event, -1)));
+}
+
 Json& Report::operator[](const char* name) { return (*object_)[name]; }
 
 void Report::Failed(const std::string& extractor, const Error& error) {
@@ -62,7 +67,7 @@ int Report::Finish(int signal) {
                       {"message", HideCredentials(error.what())},
                       {"hint", HideCredentials(error.hint())}});
   }
-  if (json_) log::Result(Trim(Dump(*object_)));
+  if (json_) log::Result(Trim(Dump(*object_, in_lines_ ? -1 : 2)));
 
   const auto count = [&](Error::Kind kind) {
     return std::ranges::count_if(errors_, [&](const auto& e) { return e.second.kind() == kind; });

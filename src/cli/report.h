@@ -20,6 +20,8 @@ class Report {
   void Line(const std::string& text) const;
   // The columns of `rows` aligned; the first row is the heading.
   void Table(const std::vector<std::vector<std::string>>& rows) const;
+  // With --json, prints `event` at once as one line; the final object is then one line too.
+  void Event(const Json& event);
   // The attribute `name` of the object, to set or to append to.
   Json& operator[](const char* name);
 
@@ -35,6 +37,7 @@ class Report {
   const bool json_;
   const std::unique_ptr<Json> object_;
   std::vector<std::pair<std::string, Error>> errors_;
+  bool in_lines_ = false;
   bool touched_ = false;
 };
 

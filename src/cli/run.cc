@@ -52,13 +52,14 @@ void WarnOfChanges(const Request& request) {
 
 class Reporter final : public RunObserver {
  public:
-  explicit Reporter(Report& report) : report_(report) {}
+  Reporter(Report& report, bool continuous) : report_(report), continuous_(continuous) {}
 
   void Started(const std::shared_ptr<const Progress>& progress) override { display_.Add(progress); }
 
   void Ended(const Outcome& outcome) override {
     display_.Remove(outcome.extractor);
     if (outcome.request) report_.Touched();
+    if (outcome.request && continuous_) report_.Event({{"request", ToJson(*outcome.request)}});
     if (outcome.error) return report_.Failed(outcome.extractor, *outcome.error);
     if (!outcome.request) return;
     WarnOfChanges(*outcome.request);
@@ -67,6 +68,7 @@ class Reporter final : public RunObserver {
 
  private:
   Report& report_;
+  const bool continuous_;
   ProgressDisplay display_;
 };
 
@@ -83,7 +85,7 @@ void RunAll(Session& session, const std::vector<Extractor>& extractors, const Ar
       log::Warn(extractor.name + ": with one_file, max_file_size and package_rows do not apply");
     }
   }
-  Reporter reporter(report);
+  Reporter reporter(report, arguments.every.has_value());
   Json& requests = report["requests"];
   if (requests.is_null()) requests = Json::array();
   if (arguments.every) {

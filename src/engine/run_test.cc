@@ -50,7 +50,7 @@ class Sweep : public testing::TestWithParam<Scenario> {
     for (int i = 0; i < GetParam().earlier_loads; ++i) EXPECT_EQ(ErrorOf(lake_.Run()), "");
     lake_.extractor.truncate = GetParam().truncate;
     lake_.extractor.files.one_file = GetParam().workers > 1;
-    lake_.options.budget.workers = GetParam().workers;
+    lake_.budget.workers = GetParam().workers;
     lake_.options.range_bytes = 32;
     lake_.Save("start");
   }

@@ -62,7 +62,7 @@ Lake::Lake() : store_(OpenStore({folder_.path() + "/lake", "t", Names::kOwnFolde
 }
 
 Outcome Lake::Run(Faults& faults) {
-  Session session(cancel_, *clock, FaultyStores(faults));
+  Session session(cancel_, budget, *clock, FaultyStores(faults));
   RunObserver observer;
   return spile::Run(session, {extractor}, options, observer).at(0);
 }
@@ -73,7 +73,7 @@ Outcome Lake::Run() {
 }
 
 bool Lake::Recover(Faults& faults) {
-  Session session(cancel_, *clock, FaultyStores(faults));
+  Session session(cancel_, budget, *clock, FaultyStores(faults));
   return !KindThrown([&] { Activate(session, extractor); });
 }
 

@@ -36,6 +36,7 @@ class Lake {
   std::string DifferencesFromSource();
 
   Extractor extractor;
+  Budget budget;
   RunOptions options;
   const Clock* clock = &SystemClock();
 

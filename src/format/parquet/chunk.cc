@@ -121,8 +121,8 @@ int64_t ChunkEncoder::MostBytesFor(const Vector& vector, int begin, int end) {
   const int width = vector.type().width();
   const int64_t values = width != 0 ? int64_t{width} * (end - begin)
                                     : std::ssize(vector.BytesOf(begin, end)) + 4 * (end - begin);
-  // The constant parts cover a page that these rows complete: the next one then needs its own room.
-  return MostCompressed(values + kLevelAndIndex * (end - begin) + 64) + kMostPageHeader;
+  // MostBytes already has the constant part.
+  return MostCompressed(values + kLevelAndIndex * (end - begin)) - MostCompressed(0) + 1;
 }
 
 }  // namespace spile

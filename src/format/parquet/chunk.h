@@ -52,7 +52,7 @@ class ChunkEncoder {
 
   // No more than this goes into the file if the chunk is finished now.
   int64_t MostBytes() const;
-  // No more than this is added to MostBytes by these rows.
+  // With these rows added, no more than this and the earlier MostBytes goes into the file.
   static int64_t MostBytesFor(const Vector& vector, int begin, int end);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
+#include <arrow/io/memory.h>
 #include <arrow/util/compression.h>
 #include <parquet/column_page.h>
 #include <parquet/column_writer.h>
@@ -149,13 +150,14 @@ class ParquetFile::Impl {
     }
     parquet::EncodedStatistics statistics;
     statistics.set_null_count(chunk.nulls);
-    most_footer += kMostChunkMetadata + std::ssize(builder.descr()->name());
     if (chunk.extremes) {
       statistics.set_min(chunk.extremes->least).set_max(chunk.extremes->greatest);
-      most_footer += std::ssize(chunk.extremes->least) + std::ssize(chunk.extremes->greatest);
     }
     builder.SetStatistics(statistics);
     writer->Close(chunk.dictionary_size != 0, chunk.dictionary_size != 0 && has_plain);
+    arrow::io::MockOutputStream counter;
+    builder.WriteTo(&counter);
+    most_footer += counter.GetExtentBytesWritten();
     return size;
   }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/units.h"
 #include "target/files/names.h"
 #include "target/files/stored.h"
 
@@ -15,6 +16,11 @@ bool Holds(Store& store, const DataFile& file) {
     void Write(std::string_view /*bytes*/) override {}
   } nowhere;
   return store.Size(file.path) == file.bytes && ReadChecked(store, file, nowhere);
+}
+
+// Reading every old file again would double the cost of replacing them, so large ones go by size.
+bool LooksUnchanged(Store& store, const DataFile& file) {
+  return file.bytes <= kMiB ? Holds(store, file) : store.Size(file.path) == file.bytes;
 }
 
 // Deletes what requests up to `number` have left in `folder`, but for the key `kept`.
@@ -49,7 +55,7 @@ void Publish(Store& store, const Record& record) {
   for (const DataFile& file : request.files) whole &= PublishFile(store, *staged++, file);
   for (const DataFile& file : request.reject_files) PublishFile(store, *staged++, file);
   for (const DataFile& file : request.superseded) {
-    if (whole && Holds(store, file)) {
+    if (whole && LooksUnchanged(store, file)) {
       store.Delete(file.path);
     } else if (store.Size(file.path)) {
       log::Warn(store.Location() + "/" + file.path + " was kept: " +
