@@ -74,10 +74,9 @@ int64_t ParseDuration(std::string_view text) {
 std::string FormatSize(int64_t bytes) {
   if (bytes < kKiB) return fmt::format("{} B", bytes);
   constexpr std::string_view kPrefixes = "KMGTPE";
-  double size = static_cast<double>(bytes) / kKiB;
   size_t prefix = 0;
-  for (; size >= kKiB; size /= kKiB) ++prefix;
-  return fmt::format("{:.1f} {}B", size, kPrefixes[prefix]);
+  for (; bytes >= kMiB; bytes /= kKiB) ++prefix;
+  return fmt::format("{:.1f} {}B", static_cast<double>(bytes) / kKiB, kPrefixes[prefix]);
 }
 
 std::string FormatSeconds(double seconds) {

@@ -64,6 +64,7 @@ void Reset(Session& session, const Arguments& arguments, Report& report) {
   report.Line(meaning);
   report["meaning"] = meaning;
   if (!arguments.yes) Confirm();
+  session.cancel().Check();
 
   const std::optional<Request> request = arguments.position
                                              ? StandAt(session, extractor, *arguments.position)

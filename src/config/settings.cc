@@ -82,8 +82,8 @@ std::vector<Setting> MakeSettings() {
 }  // namespace
 
 const std::vector<Setting>& Settings() {
-  static const std::vector<Setting> settings = MakeSettings();
-  return settings;
+  static const std::vector<Setting> kSettings = MakeSettings();
+  return kSettings;
 }
 
 bool ParseBool(const std::string& text) {

@@ -49,8 +49,8 @@ class Postgres final : public Dialect {
 }  // namespace
 
 const Dialect& PostgresDialect() {
-  static const Postgres dialect;
-  return dialect;
+  static const Postgres kDialect;
+  return kDialect;
 }
 
 }  // namespace spile

@@ -11,7 +11,7 @@ constexpr int kLockWaitMilliseconds = 10'000;
 
 sqlite3* Open(const std::string& path, SqliteConnection::Mode mode) {
   // The statistics take a global lock for each allocation.
-  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   using Mode = SqliteConnection::Mode;
   const int flags = (mode == Mode::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
                     (mode == Mode::kCreate ? SQLITE_OPEN_CREATE : 0) | SQLITE_OPEN_NOMUTEX;

@@ -31,8 +31,8 @@ class Sqlite final : public Dialect {
 }  // namespace
 
 const Dialect& SqliteDialect() {
-  static const Sqlite dialect;
-  return dialect;
+  static const Sqlite kDialect;
+  return kDialect;
 }
 
 }  // namespace spile

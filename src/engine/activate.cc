@@ -1,6 +1,5 @@
 #include "engine/activate.h"
 
-#include "delta/layout.h"
 #include "delta/trigger/trigger.h"
 #include "engine/extraction.h"
 #include "engine/job.h"
@@ -13,7 +12,7 @@ Health Examine(Extraction& extraction, const Extractor& extractor, bool for_init
   const Request::LoadType usual = extraction.ChooseLoad(std::nullopt);
   const bool init = for_init && extractor.delta.type != DeltaOptions::kFull;
   Health health = extraction.Examine(init ? Request::LoadType::kInit : usual, {});
-  extraction.snapshot().Split(SourceColumnsOf(extraction.definition().columns));
+  extraction.RequireReadable();
   extraction.CloseSnapshot();
   return health;
 }

@@ -14,11 +14,6 @@
 namespace spile {
 namespace {
 
-// Those of the batch's sorted bad values that are in `row`.
-std::span<const BadValue> BadValuesOf(const Batch& batch, int row) {
-  return std::ranges::equal_range(batch.bad_values, row, {}, &BadValue::row);
-}
-
 // By its key, or else by its first columns.
 std::string NameRow(const Columns& columns, const Batch& batch, const BadValue& bad) {
   constexpr int kColumnsWithoutKey = 3;
@@ -57,7 +52,7 @@ void BadValuePolicy::Apply(Batch& batch) {
 
 void BadValuePolicy::DealWithBadValues(Batch& batch) {
   const Columns& columns = definition_.columns;
-  std::ranges::stable_sort(batch.bad_values, {}, &BadValue::row);
+  batch.SortBadValues();
   if (choice_ == OnBadValue::kReject) return Reject(batch);
   for (const BadValue& bad : batch.bad_values) {
     // A key set to NULL would make different rows the same row.
@@ -91,7 +86,7 @@ void BadValuePolicy::Fail(const Batch& batch, const BadValue& bad) const {
 void BadValuePolicy::Reject(Batch& batch) {
   std::vector<int> kept;
   for (int row = 0; row < batch.rows; ++row) {
-    const std::span<const BadValue> bad = BadValuesOf(batch, row);
+    const std::span<const BadValue> bad = batch.BadValuesOf(row);
     if (bad.empty()) {
       kept.push_back(row);
     } else {

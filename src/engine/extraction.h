@@ -43,6 +43,8 @@ class Extraction {
   };
   // After Examine, for the same load. Throws if the delta's health does not allow it.
   Plan MakePlan();
+  // After Examine, in place of a plan: throws if the source will not let the columns be read.
+  void RequireReadable() { snapshot_->Split(read_); }
   // Throws as MakePlan would.
   void RequireHealth() const;
 

@@ -12,11 +12,11 @@ namespace spile {
 namespace {
 
 const std::string& UserName() {
-  static const std::string name = [] {
+  static const std::string kName = [] {
     const passwd* user = getpwuid(geteuid());
     return user != nullptr ? user->pw_name : std::to_string(geteuid());
   }();
-  return name;
+  return kName;
 }
 
 }  // namespace
@@ -56,6 +56,7 @@ void Job::Open() {
   if (!target.IsActivated() || (has_delta && !extraction.holdings().position.is_set())) {
     extraction.Examine(extraction.ChooseLoad(options_.load), {});
     extraction.RequireHealth();
+    extraction.RequireReadable();
   }
   extraction.Acquire();
   const Request::LoadType load = request_.load_type = extraction.ChooseLoad(options_.load);

@@ -227,6 +227,8 @@ TEST(Journal, TheCallsOfARunDoNotGrowWithIt) {
   for (const bool truncate : {false, true}) {
     Lake lake;
     lake.extractor.truncate = truncate;
+    // From the third on, each truncating run follows one that has replaced files itself.
+    lake.Run();
     lake.Run();
     std::set<int> counts;
     for (int i = 0; i < 30; ++i) {

@@ -82,6 +82,7 @@ void PreviewDelta(Session& session, const Extractor& extractor,
   extraction.Examine(extraction.ChooseLoad(kDelta), {});
   try {
     DryRun(extraction, [&](Batch& batch) {
+      batch.SortBadValues();
       if (!sink(extraction.definition().columns, batch)) enough.Raise();
       enough.Check();
     });

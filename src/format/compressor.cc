@@ -37,7 +37,7 @@ void DeflateQuickly(std::string_view raw, Buffer& out) {
     isal_zstream stream;
     std::array<uint8_t, ISAL_DEF_LVL1_DEFAULT> tables;
   };
-  thread_local const auto state = std::make_unique<State>();
+  thread_local auto state = std::make_unique<State>();
   isal_zstream& stream = state->stream;
   isal_deflate_stateless_init(&stream);
   stream.level = 1;

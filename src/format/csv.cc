@@ -82,7 +82,7 @@ class CsvFormatter final : public LineFormatter {
     lines_.resize(rows_);
     for (int i = 0; i < rows_; ++i) {
       cursors_[i] = slot;
-      lines_[i] = {slot, 0};
+      lines_[i] = {slot, slot};
       slot += fixed + 2 * text_sizes_[i];
     }
   }

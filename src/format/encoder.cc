@@ -21,14 +21,14 @@ struct Format {
 };
 
 const Format& FindFormat(const std::string& name) {
-  static const std::vector<Format> formats = {
+  static const std::vector<Format> kFormats = {
       {"csv", {"none", "gzip", "zstd"}, true, OpenCsvEncoder},
       {"parquet", {"snappy", "none", "gzip", "zstd"}, false, OpenParquetEncoder},
   };
   std::vector<std::string> names;
-  names.reserve(formats.size());
-  for (const Format& format : formats) names.push_back(format.name);
-  return formats[FindName(name, names, "format")];
+  names.reserve(kFormats.size());
+  for (const Format& format : kFormats) names.push_back(format.name);
+  return kFormats[FindName(name, names, "format")];
 }
 
 void CheckLevel(const std::string& compression, int level) {

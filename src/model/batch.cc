@@ -49,6 +49,12 @@ void Batch::Reset(int capacity) {
   converted.clear();
 }
 
+void Batch::SortBadValues() { std::ranges::stable_sort(bad_values, {}, &BadValue::row); }
+
+std::span<const BadValue> Batch::BadValuesOf(int row) const {
+  return std::ranges::equal_range(bad_values, row, {}, &BadValue::row);
+}
+
 void Batch::Keep(std::span<const int> kept) {
   if (std::ssize(kept) == rows) return;
   rows = static_cast<int>(kept.size());

@@ -95,6 +95,10 @@ struct Batch {
   // Drops every row but `kept`, which ascend, and the bad values of those rows.
   void Keep(std::span<const int> kept);
 
+  void SortBadValues();
+  // Once they are sorted.
+  std::span<const BadValue> BadValuesOf(int row) const;
+
   std::vector<Vector> columns;
   int rows = 0;
   std::vector<BadValue> bad_values;

@@ -75,8 +75,8 @@ std::string Cell(const Vector& vector, int row) {
 
 std::optional<std::string> SourceText(const Batch& batch, int row, int column) {
   if (!batch.columns[column].IsNull(row)) return Cell(batch.columns[column], row);
-  for (const BadValue& bad : batch.bad_values) {
-    if (bad.row == row && bad.column == column) return bad.text;
+  for (const BadValue& bad : batch.BadValuesOf(row)) {
+    if (bad.column == column) return bad.text;
   }
   return std::nullopt;
 }

@@ -166,7 +166,8 @@ std::string HexString(std::string_view bytes);
 // One value that is not NULL, of any type.
 std::string Cell(const Vector& vector, int row);
 
-// A cell as the source has it, also if it is a bad value. Nothing for NULL.
+// A cell as the source has it, also if it is a bad value. Nothing for NULL. The bad values
+// must be sorted.
 std::optional<std::string> SourceText(const Batch& batch, int row, int column);
 
 inline std::string Utc(Instant instant) { return ToString(Timestamp{true}, instant); }

@@ -23,6 +23,13 @@ namespace {
 
 std::string Parent(const std::string& path) { return std::filesystem::path(path).parent_path(); }
 
+// One folder has one name, however it was reached: shadow tables are named after it.
+std::string Canonical(const std::string& path) {
+  std::error_code error;
+  const std::string canonical = std::filesystem::weakly_canonical(path, error);
+  return error ? path : canonical;  // The first use of the path then reports the cause.
+}
+
 // Returns an errno, or 0.
 int RenameWithoutReplacing(const std::string& from, const std::string& to) {
   if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return 0;
@@ -39,7 +46,7 @@ struct FileLease final : Lease {
 class LocalStore final : public Store {
  public:
   explicit LocalStore(const StoreAddress& address)
-      : root_(ResolvePath(address.folder, address.url)),
+      : root_(ResolvePath(address.folder, Canonical(address.url))),
         lease_key_(address.scratch + "/lease"),
         temporary_folder_(address.scratch + "/tmp") {}
 

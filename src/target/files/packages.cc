@@ -57,7 +57,8 @@ class Packages::PackageWriter final : public Writer {
       const int offered = std::min<int64_t>(batch.rows - row, most_rows - package_->file->rows);
       const int taken = lane_->Write(batch, row, row + offered);
       row += taken;
-      if ((package_->file->rows += taken) == most_rows || taken < offered) LeavePackage();
+      package_->file->rows += taken;
+      if (package_->file->rows == most_rows || taken < offered) LeavePackage();
     }
   }
 
