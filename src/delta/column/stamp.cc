@@ -19,8 +19,6 @@ bool LooksInitial(std::string_view value) {
   return value.find_first_not_of("0 .:-T") == std::string_view::npos || value.starts_with("0001");
 }
 
-int64_t TimeOfDay(Instant instant) { return (instant % kDay + kDay) % kDay; }
-
 }  // namespace
 
 Stamp::Stamp(const ReachQuestion& question, const Json& forms) : question_(question) {
@@ -104,9 +102,9 @@ std::string Stamp::Part::From(Instant floor) const {
 }
 
 std::string Stamp::Part::UpTo(Instant most) const {
-  const std::string beyond = value + " < " + form->Beyond(most);
-  if (time.empty()) return beyond;
-  return fmt::format("{} and ({} < {} or {} <= {})", beyond, value, form->Floor(most), time,
+  const std::string reached = form->UpTo(value, most);
+  if (time.empty()) return reached;
+  return fmt::format("{} and ({} < {} or {} <= {})", reached, value, form->Floor(most), time,
                      TimeLiteral(most));
 }
 

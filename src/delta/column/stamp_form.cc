@@ -1,5 +1,7 @@
 #include "delta/column/stamp_form.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -25,6 +27,15 @@ std::string DigitsIn(std::string_view text) {
 }
 
 std::string_view WholePart(std::string_view number) { return number.substr(0, number.find('.')); }
+
+// The digits that follow a decimal point, in millionths.
+int64_t Millionths(std::string_view fraction) {
+  std::string digits(fraction.substr(0, fraction.find_first_not_of(kDigits)));
+  digits.resize(6, '0');
+  return *ToInteger(digits);
+}
+
+int64_t WithinSecond(Instant instant) { return (instant % kSecond + kSecond) % kSecond; }
 
 }  // namespace
 
@@ -60,7 +71,11 @@ int64_t StampForm::UnixUnit() const {
 }
 
 Instant StampForm::Read(std::string_view value) const {
-  if (is_utc()) return ToInteger(WholePart(value)).value_or(0) * UnixUnit();
+  const size_t fraction_at = shape_ == kDigits21 ? 14 : WholePart(value).size() + 1;
+  const int64_t fraction = Millionths(value.substr(std::min(fraction_at, value.size())));
+  if (is_utc()) {
+    return ToInteger(WholePart(value)).value_or(0) * UnixUnit() + fraction * UnixUnit() / kSecond;
+  }
   std::string digits = DigitsIn(value.substr(0, std::string_view("YYYY-MM-DD hh:mm:ss").size()));
   digits.resize(14, '0');
   const auto part = [&](size_t at, size_t size, int64_t least, int64_t most) {
@@ -68,20 +83,24 @@ Instant StampForm::Read(std::string_view value) const {
   };
   CivilDate date{.year = part(0, 4, 1, 9999), .month = static_cast<uint32_t>(part(4, 2, 1, 12))};
   date.day = part(6, 2, 1, DaysInMonth(date.year, date.month));
-  return ToDays(date) * kDay +
+  return ToDays(date) * kDay + fraction +
          ((part(8, 2, 0, 23) * 60 + part(10, 2, 0, 59)) * 60 + part(12, 2, 0, 59)) * kSecond;
 }
 
 std::string StampForm::Write(Instant instant, char between) const {
   // Below this, the year has no four digits, and the form no order.
   const Instant earliest = ToDays({is_number_ ? 1000 : 1, 1, 2}) * kDay;
-  std::string text = print::ToString(print::Timestamp{}, std::max(instant, earliest)).substr(0, 19);
+  instant = std::max(instant, is_utc() ? kSecond : earliest);
+  const int64_t micros = WithinSecond(instant);
+  const std::string fraction = micros == 0 ? "" : fmt::format(".{:06}", micros);
+  std::string text = print::ToString(print::Timestamp{}, instant).substr(0, 19) + fraction;
   text[10] = between;
   if (is_utc()) {
-    text = std::to_string(std::max<Instant>(instant, kSecond) / kSecond * (kSecond / UnixUnit()));
+    text = std::to_string(instant / UnixUnit()) + (shape_ == kUnixSeconds ? fraction : "");
   } else if (shape_ >= kDigits8) {
     text = DigitsIn(text);
     text.resize(shape_ == kDigits8 ? 8 : shape_ == kDigits14 ? 14 : 21, '0');
+    if (shape_ == kDigits14) text += fraction;
   } else if (shape_ == kIsoDay || text.ends_with(" 00:00:00")) {
     // Also a midnight, so that a value that is only a date is not less.
     text.resize(10);
@@ -90,10 +109,18 @@ std::string StampForm::Write(Instant instant, char between) const {
 }
 
 // Where ISO stamps are text, a space between date and time sorts before a T, and both occur.
-std::string StampForm::Floor(Instant instant) const { return Write(instant, ' '); }
+std::string StampForm::Floor(Instant instant) const {
+  return Write(instant - WithinSecond(instant), ' ');
+}
 
-std::string StampForm::Beyond(Instant instant) const {
-  return Write(instant + (shape_ == kIsoDay || shape_ == kDigits8 ? kDay : kSecond), 'T');
+std::string StampForm::UpTo(const std::string& value, Instant instant) const {
+  if (shape_ == kIsoDay || shape_ == kDigits8) return value + " < " + Floor(instant + kDay);
+  // As a double, a number may not differ from its next microsecond. Text can end in more zeros.
+  if (is_utc() || (is_number_ && shape_ == kDigits14)) return value + " <= " + Write(instant, ' ');
+  const Instant next = instant + 1;
+  if (shape_ != kIsoTime) return value + " < " + Write(next, ' ');
+  return fmt::format("{0} < {1} and ({0} < {2} or {0} >= {3})", value, Write(next, 'T'),
+                     Write(next, ' '), Write(next - TimeOfDay(next), 'T'));
 }
 
 std::string StampForm::LeastSet() const {

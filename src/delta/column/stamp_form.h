@@ -8,6 +8,8 @@
 
 namespace spile {
 
+inline int64_t TimeOfDay(Instant instant) { return (instant % kDay + kDay) % kDay; }
+
 // How a column writes a point in time. Instants here are on the column's own clock, whatever its
 // zone. The names are stored in positions.
 class StampForm {
@@ -21,11 +23,12 @@ class StampForm {
   // Any value of this form. Parts that are out of range, as SAP's can be, are brought into it.
   Instant Read(std::string_view value) const;
 
-  // Literals. A value for `instant` or later is never less than Floor(instant), and one for
-  // `instant` or earlier is always less than Beyond(instant).
+  // The condition that `value` is `instant` or earlier, to the microsecond.
+  std::string UpTo(const std::string& value, Instant instant) const;
+
+  // A literal. A value for `instant` or later is never less.
   std::string Floor(Instant instant) const;
-  std::string Beyond(Instant instant) const;
-  // Initial values are less than this, and no real one is.
+  // A literal. Initial values are less, and no real one is.
   std::string LeastSet() const;
 
   bool is_utc() const { return shape_ >= kUnixSeconds; }

@@ -57,7 +57,7 @@ Reach ReachByTime(const ReachQuestion& question, Json& state) {
         std::max(StartOfToday(question, stamp), InstantIn(state["Until"]).value_or(0));
     state["Until"] = today;
     reach.due = stamp.Before(today);
-    most = today - kSecond;
+    most = today - 1;
   }
   if (question.stand_at) {
     most = std::min(most, ParseInstant(*question.stand_at));
@@ -67,8 +67,8 @@ Reach ReachByTime(const ReachQuestion& question, Json& state) {
   }
   std::optional<Instant> position = InstantIn(state["Latest"]);
   if (const auto latest = stamp.FindLatest(position, most)) {
-    position =
-        std::max(std::min(latest->instant, most), position.value_or(latest->instant - kSecond));
+    position = std::min(latest->instant, most);
+    position = std::max(*position, InstantIn(state["Latest"]).value_or(*position));
     state["Latest"] = *position;
     state["Shown"] = latest->text;
   }
