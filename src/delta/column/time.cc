@@ -59,10 +59,13 @@ Reach ReachByTime(const ReachQuestion& question, Json& state) {
     reach.due = stamp.Before(today);
     most = today - 1;
   }
-  if (question.stand_at) {
+  if (question.stand_at && question.options.type == DeltaOptions::kDate) {
+    const Instant named = ParseInstant(*question.stand_at);
+    const int64_t offset = stamp.is_utc() ? ZoneOffset(question) : 0;
+    most = std::min(most, named - TimeOfDay(named) + kDay - offset - 1);
+    reach.due = stamp.Before(most + 1);
+  } else if (question.stand_at) {
     most = std::min(most, ParseInstant(*question.stand_at));
-    if (question.options.type == DeltaOptions::kDate)
-      most = std::min(most + kDay, state["Until"].get<Instant>()) - kSecond;
     reach.due = stamp.UpTo(most);
   }
   std::optional<Instant> position = InstantIn(state["Latest"]);
