@@ -15,6 +15,16 @@ constexpr uint64_t kTimeBits = 0xFFFFFFFF;
 
 Hash Identity(Hash entry) { return {entry.low, entry.high & ~kTimeBits}; }
 
+// A number is the same value at any scale: its column may be widened, or have no fixed one.
+std::string_view WithoutScale(std::string_view literal) {
+  if (literal.starts_with('\'')) literal = literal.substr(1, literal.size() - 2);
+  if (literal.find('.') == std::string_view::npos || literal.find('e') != std::string_view::npos) {
+    return literal;
+  }
+  literal = literal.substr(0, literal.find_last_not_of('0') + 1);
+  return literal.substr(0, literal.size() - (literal.ends_with('.') ? 1 : 0));
+}
+
 // A value whose rows are in the window.
 struct OpenValue {
   std::string literal;
@@ -46,7 +56,9 @@ Reach ReachByValue(const ReachQuestion& question, Json& state) {
   const auto take = [&](Batch& batch) {
     for (int row = 0; row < batch.rows; ++row) {
       const std::string_view literal = batch.columns[0].BytesAt(row);
-      const Hash identity = Identity(Hash::Of(literal));
+      const bool is_number = batch.columns[3].values<int32_t>()[row] != 0;
+      const Hash identity =
+          Identity(is_number ? Hash::Of(WithoutScale(literal), 1) : Hash::Of(literal));
       const auto known = std::ranges::lower_bound(question.seen, identity);
       size_t entry = known - question.seen.begin();
       if (known == question.seen.end() || Identity(*known) != identity) {
@@ -64,12 +76,12 @@ Reach ReachByValue(const ReachQuestion& question, Json& state) {
       throw Error::Failed("the delta column holds text that is not UTF-8");
   };
   question.snapshot.BorrowReader()->Read(
-      fmt::format("select {}, n, case when {} then 1 else 0 end "
+      fmt::format("select {}, n, case when {} then 1 else 0 end, case when {} then 1 else 0 end "
                   "from (select {} as v, count(*) as n from {} where not ({}) group by 1) as found",
-                  question.dialect.LiteralOf("v"), floor ? "v >= " + *floor : "1 = 1", value,
-                  question.From(), unset),
+                  question.dialect.LiteralOf("v"), floor ? "v >= " + *floor : "1 = 1",
+                  question.dialect.IsNumber("v"), value, question.From(), unset),
       {MakeColumn("value", Type::kText), MakeColumn("rows", Type::kInt64),
-       MakeColumn("open", Type::kInt32)},
+       MakeColumn("open", Type::kInt32), MakeColumn("number", Type::kInt32)},
       take);
   reach.window = first ? "" : Among(value, unset, open);
 
