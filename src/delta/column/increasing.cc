@@ -28,6 +28,15 @@ std::string Safely(const Json& stored) {
   throw Error::Failed("an increasing delta needs numbers or text, not " + Excerpt(literal));
 }
 
+// A number is not quoted, since a value with no declared type is not converted to meet text.
+std::string LiteralFor(const ReachQuestion& question, const std::string& text) {
+  if (!ToInteger(text)) return QuoteText(text);
+  const SqlRows sample = question.Ask(fmt::format("select {} from {} where not ({}) limit 1",
+                                                  question.dialect.IsNumber(question.Value()),
+                                                  question.From(), question.Unset()));
+  return !sample.empty() && sample[0].Bool(0) ? text : QuoteText(text);
+}
+
 }  // namespace
 
 Reach ReachByIncrease(const ReachQuestion& question, Json& state) {
@@ -42,7 +51,8 @@ Reach ReachByIncrease(const ReachQuestion& question, Json& state) {
 
   Reach reach{.window = window(state["Floor"])};
   const bool first = !state.contains("Trail");
-  const std::string bound = question.stand_at ? value + " <= " + QuoteText(*question.stand_at) : "";
+  const std::string bound =
+      question.stand_at ? value + " <= " + LiteralFor(question, *question.stand_at) : "";
   if (question.stand_at) reach.due = bound + " or " + unset;
   const SqlRows greatest = question.Ask(fmt::format(
       "select {} from ({} order by 1 desc limit 1) as found", question.dialect.LiteralOf("v"),
