@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -56,7 +57,7 @@ class ColumnDelta final : public Delta {
     const size_t rows = load == kDelta ? state_.at("Rows").get<size_t>() : 0;
     if (rows > recalled.size()) throw Error::Failed("the position is damaged", kStartAgain);
     const int64_t most_rows = context_.memory / kBytesForEachRow;
-    window_.emplace(recalled.first(rows), most_rows);
+    window_.emplace(recalled.first(rows), NoteColumns(), most_rows);
     reach_ = FindReach({context_.options, context_.source.dialect(), *snapshot_, time_,
                         recalled.subspan(rows), stand_at_, most_rows, open_writer_});
 
@@ -99,6 +100,20 @@ class ColumnDelta final : public Delta {
     } collector;
     context_.read_memory(collector);
     recalled_ = std::move(collector.bytes);
+  }
+
+  // A new column's default changes the rows of the window. With a key they are delivered as
+  // updates. With none they would count twice, so this returns where the new columns are.
+  std::vector<int> NoteColumns() {
+    const std::vector<std::string> names = NamesOf(*columns_);
+    const std::vector<std::string> before = state_.value("Columns", names);
+    state_["Columns"] = names;
+    std::vector<int> added;
+    if (!KeyOf(*columns_).empty()) return added;
+    for (int i = 0; i < std::ssize(names); ++i) {
+      if (std::ranges::count(before, names[i]) == 0) added.push_back(i);
+    }
+    return added;
   }
 
   Reach FindReach(const ReachQuestion& question) {

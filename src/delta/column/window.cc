@@ -51,10 +51,13 @@ Hash Hash::Of(std::string_view bytes, uint64_t seed) {
   return {hash.low64, hash.high64};
 }
 
-std::vector<Hash> HashRows(const Batch& batch, const Columns& columns) {
+std::vector<Hash> HashRows(const Batch& batch, const Columns& columns,
+                           std::span<const int> left_out) {
   std::vector<Hash> hashes(batch.rows);
   const auto seed_of = [&](size_t column) { return Hash::Of(columns[column].name).low; };
-  for (size_t i = 0; i < columns.size(); ++i) {
+  const auto counts = [&](int column) { return std::ranges::count(left_out, column) == 0; };
+  for (int i = 0; i < std::ssize(columns); ++i) {
+    if (!counts(i)) continue;
     const Vector& vector = batch.columns[i];
     const Type::Kind kind = vector.type().kind;
     const uint64_t seed = seed_of(i);
@@ -69,17 +72,20 @@ std::vector<Hash> HashRows(const Batch& batch, const Columns& columns) {
     }
   }
   for (const BadValue& bad : batch.bad_values) {
-    AddTo(hashes[bad.row], Hash::Of(bad.text, ~seed_of(bad.column)));
+    if (counts(bad.column)) AddTo(hashes[bad.row], Hash::Of(bad.text, ~seed_of(bad.column)));
   }
   return hashes;
 }
 
-Window::Window(std::span<const Hash> delivered, int64_t most_rows)
-    : delivered_(delivered), most_rows_(most_rows), met_(delivered.size()) {}
+Window::Window(std::span<const Hash> delivered, std::vector<int> added, int64_t most_rows)
+    : delivered_(delivered),
+      added_(std::move(added)),
+      most_rows_(most_rows),
+      met_(delivered.size()) {}
 
 void Window::Filter(Batch& batch, const Columns& columns, bool stays) {
   if (!stays && delivered_.empty()) return;
-  const std::vector<Hash> hashes = HashRows(batch, columns);
+  std::vector<Hash> hashes = HashRows(batch, columns);
   if (stays) {
     const std::scoped_lock lock(mutex_);
     if (std::ssize(next_) + batch.rows > most_rows_) {
@@ -87,6 +93,7 @@ void Window::Filter(Batch& batch, const Columns& columns, bool stays) {
     }
     next_.Append(hashes.data(), hashes.size());
   }
+  if (!added_.empty()) hashes = HashRows(batch, columns, added_);
   std::vector<int> fresh;
   for (int row = 0; row < batch.rows; ++row) {
     const auto equal = std::ranges::equal_range(delivered_, hashes[row]);

@@ -23,15 +23,17 @@ struct Hash {
 };
 
 // A hash for each row. It stays the same when a column is widened, or one is added that is NULL.
-// Stored windows depend on these values.
-std::vector<Hash> HashRows(const Batch& batch, const Columns& columns);
+// Stored windows depend on these values. The columns at `left_out` do not count.
+std::vector<Hash> HashRows(const Batch& batch, const Columns& columns,
+                           std::span<const int> left_out = {});
 
 // The look-back window of a column delta: a hash for every row that was delivered and can be read
 // again, as often as the row was there. Threads may call it together.
 class Window {
  public:
-  // `delivered` is sorted, and outlives the window.
-  Window(std::span<const Hash> delivered, int64_t most_rows);
+  // `delivered` is sorted, and outlives the window. Rows are compared with it without the columns
+  // at `added`.
+  Window(std::span<const Hash> delivered, std::vector<int> added, int64_t most_rows);
 
   // Drops from `batch` the rows that were delivered, each only as often as it was. With `stays`,
   // all of its rows are in the next window.
@@ -42,6 +44,7 @@ class Window {
 
  private:
   const std::span<const Hash> delivered_;
+  const std::vector<int> added_;
   const int64_t most_rows_;
   // For the first of equal hashes: how many of them have been met.
   std::vector<std::atomic<uint32_t>> met_;
