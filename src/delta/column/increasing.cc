@@ -30,11 +30,16 @@ std::string Safely(const Json& stored) {
 
 // A number is not quoted, since a value with no declared type is not converted to meet text.
 std::string LiteralFor(const ReachQuestion& question, const std::string& text) {
-  if (!ToInteger(text)) return QuoteText(text);
   const SqlRows sample = question.Ask(fmt::format("select {} from {} where not ({}) limit 1",
                                                   question.dialect.IsNumber(question.Value()),
                                                   question.From(), question.Unset()));
-  return !sample.empty() && sample[0].Bool(0) ? text : QuoteText(text);
+  if (sample.empty() || !sample[0].Bool(0)) return QuoteText(text);
+  std::string digits = text.substr(text.starts_with('-') ? 1 : 0);
+  if (const size_t point = digits.find('.'); point != std::string::npos) digits.erase(point, 1);
+  if (digits.empty() || digits.find_first_not_of("0123456789") != std::string::npos) {
+    throw Error::Usage("the delta column holds numbers, and " + Excerpt(text) + " is not one");
+  }
+  return text;
 }
 
 }  // namespace
