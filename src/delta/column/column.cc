@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "delta/column/reach.h"
+#include "delta/column/stamp.h"
 #include "delta/layout.h"
 #include "source/select.h"
 
@@ -44,6 +45,12 @@ class ColumnDelta final : public Delta {
     }
     basis_ =
         fmt::format("{} on {} of {}", exact.Name(), exact.ColumnNames(), context_.table.Display());
+    const bool by_time =
+        exact.type == DeltaOptions::kDate || exact.type == DeltaOptions::kTimestamp;
+    if (by_time && !context_.last.is_set()) {
+      const ReachQuestion question{exact, context_.source.dialect(), snapshot};
+      Stamp(question, Json()).CheckFirstRows();
+    }
     return CompareBasis(context_.last, basis_);
   }
 

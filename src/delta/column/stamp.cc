@@ -41,11 +41,15 @@ Stamp::Stamp(const ReachQuestion& question, const Json& forms) : question_(quest
 
 void Stamp::LearnForms() {
   for (Part& part : parts_) {
-    if (!part.form) LearnForm(part);
+    if (!part.form) LearnForm(part, false);
   }
 }
 
-void Stamp::LearnForm(Part& part) const {
+void Stamp::CheckFirstRows() const {
+  for (Part part : parts_) LearnForm(part, true);
+}
+
+void Stamp::LearnForm(Part& part, bool only_check) const {
   const std::string time = part.time.empty() ? "0" : part.time;
   const std::string select =
       fmt::format("select {0}, {1}, {2}, {3} from {4} where {0} is not null and {2} is not null",
@@ -60,6 +64,7 @@ void Stamp::LearnForm(Part& part) const {
       if (part.form) return;
       if (!LooksInitial(row.Text(0))) odd = row.Text(0);
     }
+    if (only_check && !odd) return;
   }
   if (!odd) return;
   throw Error::Usage(

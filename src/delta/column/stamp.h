@@ -21,6 +21,8 @@ class Stamp {
   // Looks at values to find the forms that are not known yet. One stays unknown while no row has
   // the column set; a row that gets it set then meets every condition.
   void LearnForms();
+  // Throws what LearnForms would, if the first rows give cause to look.
+  void CheckFirstRows() const;
   Json forms() const;
 
   bool is_utc() const;
@@ -55,7 +57,7 @@ class Stamp {
     std::string Unset() const;
   };
 
-  void LearnForm(Part& part) const;
+  void LearnForm(Part& part, bool only_check) const;
   // That `test` holds for the first part that is set, or that none is.
   std::string ForFirstSet(const std::function<std::string(const Part&)>& test) const;
 
