@@ -22,7 +22,7 @@ std::string TextOf(std::string_view literal) {
 }
 
 std::string Safely(const Json& stored) {
-  const std::string literal = stored;
+  std::string literal = stored;
   if (literal.ends_with('\'') && !literal.starts_with('X')) return QuoteText(TextOf(literal));
   if (literal.find_first_not_of("0123456789+-.e") == std::string::npos) return literal;
   throw Error::Failed("an increasing delta needs numbers or text, not " + Excerpt(literal));
