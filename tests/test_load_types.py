@@ -50,6 +50,16 @@ def test_repair_leaves_the_position_where_it_is(spile, source, kind):
 
 
 @each_type
+def test_a_row_that_a_repair_removed_arrives_when_it_comes_back(spile, source, kind):
+    t = Extractor.of_days(spile, source, kind)
+    t.ids()
+    source.execute("delete from t where id = 2")
+    assert t.take("--load=repair") == [FORGET, (1, "L")]
+    t.add((2, day(2)))
+    assert t.take() == [(2, "U")]
+
+
+@each_type
 def test_repair_with_no_key_counts_nothing_twice(spile, source, kind):
     t = Extractor.create(spile, source, "id integer, at date", (1, day(1)), type=kind)
     t.ids()

@@ -11,6 +11,8 @@ namespace {
 
 class FullDelta final : public Delta {
  public:
+  explicit FullDelta(Position last) : last_(std::move(last)) {}
+
   Health Examine(Snapshot& snapshot, const Columns& columns) override {
     snapshot_ = &snapshot;
     columns_ = &columns;
@@ -19,9 +21,11 @@ class FullDelta final : public Delta {
   std::vector<Task> Plan(Request::LoadType /*load*/) override {
     return TasksFor(snapshot_->Split(*columns_), *columns_, 'L');
   }
-  Position Finish() override { return {}; }
+  // A position from when this extractor had a delta does not account for these rows.
+  std::optional<Position> Finish() override { return last_.Cleared(); }
 
  private:
+  const Position last_;
   Snapshot* snapshot_ = nullptr;
   const Columns* columns_ = nullptr;
 };
@@ -53,7 +57,7 @@ void Delta::StandAt(const std::string& /*value*/) {
 }
 
 std::unique_ptr<Delta> OpenDelta(const DeltaContext& context) {
-  if (context.options.type == DeltaOptions::kFull) return std::make_unique<FullDelta>();
+  if (context.options.type == DeltaOptions::kFull) return std::make_unique<FullDelta>(context.last);
   if (context.options.type == DeltaOptions::kTrigger) return OpenTriggerDelta(context);
   return OpenColumnDelta(context);
 }

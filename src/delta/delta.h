@@ -83,8 +83,8 @@ class Delta {
   // An SQL condition on the rows that the planned load may take by now; empty for all.
   virtual std::string Due() const { return {}; }
 
-  // Once every task is done and the snapshot is closed: the position to commit.
-  virtual Position Finish() = 0;
+  // Once every task is done and the snapshot is closed: the position to commit, if it changes.
+  virtual std::optional<Position> Finish() = 0;
   virtual std::string_view memory() const { return {}; }
   // Once that is committed.
   virtual void Acknowledge() {}

@@ -90,8 +90,7 @@ Extraction::Plan Extraction::MakePlan() {
   const bool had_rows = holdings_->rows > 0 || holdings_->last_extraction;
   return {.tasks = delta_->Plan(EffectiveLoad()),
           .starts_again = extractor_.delta.type != DeltaOptions::kFull &&
-                          (load_ == kRepair || (load_ == kInit && had_rows)),
-          .moves_position = EffectiveLoad() != kRepair};
+                          (load_ == kRepair || (load_ == kInit && had_rows))};
 }
 
 }  // namespace spile

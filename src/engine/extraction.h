@@ -39,7 +39,6 @@ class Extraction {
   struct Plan {
     std::vector<Task> tasks;
     bool starts_again = false;  // Whether a `T` row must come first.
-    bool moves_position = false;
   };
   // After Examine, for the same load. Throws if the delta's health does not allow it.
   Plan MakePlan();

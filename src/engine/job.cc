@@ -143,13 +143,7 @@ void Job::SetPosition() {
   try {
     if (tasks_done_ != plan_.tasks.size()) throw Error::Failed("a range was left unread");
     Delta& delta = extraction_->delta();
-    if (plan_.moves_position) {
-      const Position position = delta.Finish();
-      load_->SetPosition(position, delta.memory());
-    } else if (extractor_.delta.type == DeltaOptions::kFull) {
-      // A position from when this extractor was a delta does not account for these rows.
-      load_->SetPosition(extraction_->holdings().position.Cleared(), {});
-    }
+    if (const auto position = delta.Finish()) load_->SetPosition(*position, delta.memory());
   } catch (const std::exception&) {
     Fail();
   }
@@ -158,7 +152,7 @@ void Job::SetPosition() {
 // The request stands whatever happens here: the next run does the same first.
 bool Job::Acknowledge() {
   try {
-    if (plan_.moves_position) extraction_->delta().Acknowledge();
+    extraction_->delta().Acknowledge();
     return true;
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kCancelled) {

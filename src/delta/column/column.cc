@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "delta/column/reach.h"
 #include "delta/column/stamp.h"
 #include "delta/layout.h"
@@ -56,18 +57,9 @@ class ColumnDelta final : public Delta {
 
   std::vector<Task> Plan(Request::LoadType load) override {
     using enum Request::LoadType;
-    if (load == kRepair) return TasksFor(snapshot_->Split(*columns_), *columns_, 'L');
-    state_ = load == kDelta ? Json::parse(context_.last.state) : Json{{"Basis", basis_}};
-    if (load == kDelta) Recall();
-    const std::span<const Hash> recalled(reinterpret_cast<const Hash*>(recalled_.data()),
-                                         recalled_.size() / sizeof(Hash));
-    const size_t rows = load == kDelta ? state_.at("Rows").get<size_t>() : 0;
-    if (rows > recalled.size()) throw Error::Failed("the position is damaged", kStartAgain);
-    const int64_t most_rows = context_.memory / kBytesForEachRow;
-    window_.emplace(recalled.first(rows), NoteColumns(), most_rows);
-    reach_ = FindReach({context_.options, context_.source.dialect(), *snapshot_, time_,
-                        recalled.subspan(rows), stand_at_, most_rows, open_writer_});
-
+    load_ = load;
+    if (load == kRepair) return PlanRepair();
+    OpenWindow(load == kDelta);
     std::vector<Task> tasks;
     const auto add = [&](const std::string& where, bool stays) {
       for (const Range& range : load == kInit ? snapshot_->Split(*columns_, where)
@@ -84,11 +76,14 @@ class ColumnDelta final : public Delta {
 
   std::string Due() const override { return reach_.due; }
 
-  Position Finish() override {
+  std::optional<Position> Finish() override {
+    if (!window_) return std::nullopt;
+    if (load_ == Request::LoadType::kRepair) return SamePositionWithoutGoneRows();
+    if (!reach_.warning.empty()) log::Warn(context_.table.Display() + ": " + reach_.warning);
     memory_ = window_->Finish();
     state_["Rows"] = memory_.size();
     memory_.Append(reach_.seen.data(), reach_.seen.size());
-    return {reach_.shown, Dump(state_)};
+    return Position{reach_.shown, Dump(state_)};
   }
 
   std::string_view memory() const override { return memory_.view(); }
@@ -100,6 +95,40 @@ class ColumnDelta final : public Delta {
   }
 
  private:
+  void OpenWindow(bool from_last) {
+    state_ = from_last ? Json::parse(context_.last.state) : Json{{"Basis", basis_}};
+    if (from_last) Recall();
+    const std::span<const Hash> recalled(reinterpret_cast<const Hash*>(recalled_.data()),
+                                         recalled_.size() / sizeof(Hash));
+    const size_t rows = from_last ? state_.at("Rows").get<size_t>() : 0;
+    if (rows > recalled.size()) throw Error::Failed("the position is damaged", kStartAgain);
+    const int64_t most_rows = context_.memory / kBytesForEachRow;
+    window_.emplace(recalled.first(rows), NoteColumns(), most_rows);
+    last_seen_ = recalled.subspan(rows);
+    reach_ = FindReach({context_.options, context_.source.dialect(), *snapshot_, time_, last_seen_,
+                        stand_at_, most_rows, open_writer_});
+  }
+
+  // A repair load makes the target forget rows that are gone. The window must forget them too, or
+  // one that comes back would be taken for delivered.
+  std::vector<Task> PlanRepair() {
+    std::vector<Task> tasks = TasksFor(snapshot_->Split(*columns_), *columns_, 'L');
+    if (context_.last.is_set() && CompareBasis(context_.last, basis_).state == Health::kReady) {
+      OpenWindow(true);
+      tasks.push_back(TaskFor(snapshot_->Select(*columns_, reach_.window),
+                              Request::LoadType::kInitOnly, false));
+    }
+    return tasks;
+  }
+
+  Position SamePositionWithoutGoneRows() {
+    memory_ = window_->Met();
+    Json state = Json::parse(context_.last.state);
+    state["Rows"] = memory_.size();
+    memory_.Append(last_seen_.data(), last_seen_.size());
+    return {context_.last.shown, Dump(state)};
+  }
+
   void Recall() {
     struct Collector final : Sink {
       void Write(std::string_view part) override { bytes.Append(part); }
@@ -149,8 +178,10 @@ class ColumnDelta final : public Delta {
   Snapshot* snapshot_ = nullptr;
   const Columns* columns_ = nullptr;
   std::string basis_;
+  Request::LoadType load_ = Request::LoadType::kInit;
   Json state_;
   Buffer recalled_;  // The last window's hashes, then what its Reach had seen.
+  std::span<const Hash> last_seen_;
   std::optional<Window> window_;
   Reach reach_;
   Array<Hash> memory_;

@@ -16,6 +16,7 @@ struct Reach {
   std::string next_window;  // Those of them that the next run looks at again.
   std::string due;          // Rows that may be delivered by now.
   std::string shown;        // The new position.
+  std::string warning;      // To give if this becomes the position.
   Array<Hash> seen;         // What the next run gets back beside the state.
 };
 

@@ -91,14 +91,22 @@ Reach ReachByValue(const ReachQuestion& question, Json& state) {
   };
   std::ranges::stable_sort(open, std::greater(), seen_at);
   std::vector<OpenValue> staying;
+  int64_t crowded_out = 0;
   int64_t room = question.most_rows / 2;
   for (OpenValue& candidate : open) {
     if (seen_at(candidate) > then && candidate.rows <= room) {
       room -= candidate.rows;
       staying.push_back(std::move(candidate));
     } else {
+      crowded_out += seen_at(candidate) > then ? 1 : 0;
       reach.seen[candidate.entry] = Identity(reach.seen[candidate.entry]);
     }
+  }
+  if (crowded_out > 0) {
+    reach.warning = fmt::format(
+        "the look-back window has no room for the rows of {}, so later rows "
+        "with these will not arrive; more --memory gives it room",
+        Count(crowded_out, "value"));
   }
   reach.next_window = Among(value, unset, staying);
   std::sort(reach.seen.data(), reach.seen.data() + reach.seen.size());

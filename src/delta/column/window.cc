@@ -109,12 +109,22 @@ Array<Hash> Window::Finish() {
   return std::move(next_);
 }
 
+Array<Hash> Window::Met() const {
+  Array<Hash> met;
+  for (size_t i = 0, first = 0; i < delivered_.size(); ++i) {
+    if (delivered_[i] != delivered_[first]) first = i;
+    if (i - first < met_[first]) met.Push(delivered_[i]);
+  }
+  return met;
+}
+
 void ThrowWindowFull(int64_t most, std::string_view things) {
   throw Error::Failed(
       "the delta would have to remember more than " + Count(most, "row") + ": " +
           std::string(things),
-      "raise --memory, shorten `lookback`, name a second column for rows in which the first is not "
-      "set, or use a trigger delta");
+      "nothing is lost: run again with more --memory (55MB for each million rows). To keep the "
+      "window small, run more often, shorten `lookback`, name a second column for rows in which "
+      "the first is not set, or use a trigger delta");
 }
 
 }  // namespace spile

@@ -41,6 +41,8 @@ class Window {
 
   // The next window, sorted.
   Array<Hash> Finish();
+  // Those of the delivered rows that Filter has met, sorted.
+  Array<Hash> Met() const;
 
  private:
   const std::span<const Hash> delivered_;

@@ -131,12 +131,15 @@ class TriggerDelta final : public Delta {
     return TasksFor(snapshot_->Split(*columns_), *columns_, 'L');
   }
 
-  Position Finish() override {
+  std::optional<Position> Finish() override {
+    if (next_.is_null()) return std::nullopt;
     Connect()->Query("insert into " + capture_->Claims() + " values ($1, 0)", {next_.at("Token")});
-    return {print::Utc(now_), Dump(next_)};
+    return Position{print::Utc(now_), Dump(next_)};
   }
 
-  void Acknowledge() override { Purge(*Connect(), next_); }
+  void Acknowledge() override {
+    if (!next_.is_null()) Purge(*Connect(), next_);
+  }
 
  private:
   std::shared_ptr<Connection> Connect() const { return context_.source.Connect(context_.cancel); }
