@@ -8,10 +8,13 @@ from bench.job import Contestant, Role
 from tools import ENVS, ROOT
 
 
+def spile_command(*arguments: str) -> list[str]:
+    return [str(ROOT / "build/spile"), *arguments, "--workers", "2"]
+
+
 def spile_copy(source: str, table: str, *options: str) -> Contestant:
     def command(folder: Path) -> list[str]:
-        spile = str(ROOT / "build/spile")
-        return [spile, "copy", source, table, str(folder), *options, "--workers", "2"]
+        return spile_command("copy", source, table, str(folder), *options)
 
     return Contestant("spile", Role.SPILE, command, files=f"{table}/data/*")
 

@@ -33,7 +33,7 @@ class Dataset:
     def __init__(self, server: Postgres, folder: Path, rows: int) -> None:
         self.server = server
         self._folder = folder
-        self._rows = rows
+        self.rows = rows
 
     def postgres_url(self, table: str) -> str:
         # Statistics mark a finished load. A crash empties unlogged tables, so the size counts too.
@@ -44,7 +44,7 @@ class Dataset:
             print(f"Loading {table} into PostgreSQL", file=sys.stderr)
             script = f"drop table if exists {table};\n{SCRIPT.read_text()}"
             script += f"vacuum (freeze, analyze) {table}; checkpoint;"
-            self.server.psql(script, f"--set=rows={self._rows}", f"--set={table}=on")
+            self.server.psql(script, f"--set=rows={self.rows}", f"--set={table}=on")
         return self.server.url
 
     def sqlite_file(self, table: str) -> Path:
@@ -61,13 +61,17 @@ class Dataset:
 
     def contents(self, table: str) -> Contents:
         def summarise(path: Path) -> None:
-            dump = path.with_suffix(".csv")
-            shell(f"{self.csv_command(table)} > {shlex.quote(str(dump))}")
-            contents = read_contents([dump], self._columns(table))
-            dump.unlink()
-            path.write_text(json.dumps(dataclasses.asdict(contents)))
+            path.write_text(json.dumps(dataclasses.asdict(self.current_contents(table))))
 
         return Contents(**json.loads(self._file(f"{table}.json", summarise).read_text()))
+
+    def current_contents(self, table: str) -> Contents:
+        """As `contents`, for a table that changes."""
+        dump = self._folder / f"{table}.csv"
+        shell(f"{self.csv_command(table)} > {shlex.quote(str(dump))}")
+        contents = read_contents([dump], self._columns(table))
+        dump.unlink()
+        return contents
 
     def gzip_size(self, table: str) -> int:
         """The bytes that `gzip -6` makes of the table's CSV."""

@@ -1,11 +1,12 @@
 """What a suite declares, and what comes of running it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
 from bench.contents import Contents
+from bench.dataset import Dataset
 from bench.stopwatch import Times
 
 MB = 1 << 20
@@ -43,8 +44,8 @@ class Result:
 class Verdict:
     measure: str
     value: str
-    target: str
-    met: bool
+    target: str = ""  # A figure without one is shown for comparison.
+    met: bool = True
 
 
 # Judges spile's result, given the fastest peer's. Gives no verdict if it needs a peer and none ran.
@@ -56,3 +57,18 @@ class Job:
     source: Contents
     contestants: list[Contestant]
     targets: list[Target]
+
+
+@dataclass(frozen=True)
+class Lab:
+    """What a study works with."""
+
+    data: Dataset
+    folder: Path  # Empty, and deleted afterwards.
+    repeat: int
+    requests: int
+    differences: list[str] = field(default_factory=list)  # Between outputs and their sources.
+
+
+# A job that is no race between contestants: it takes its own measurements.
+Study = Callable[[Lab], list[Verdict]]

@@ -5,10 +5,12 @@ import json
 import os
 import shutil
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 from bench.contents import Contents, changed_types, difference
-from bench.job import Contestant, Result, Role
+from bench.job import Contestant, Lab, Result, Role, Study, Verdict
 from bench.stopwatch import Times, timed
 from tools import ENVS, ROOT
 
@@ -19,6 +21,17 @@ def compete(
     """Alternates the contestants, so that a slow spell of the machine hits them all."""
     rounds = [[_run(each, source, scratch) for each in contestants] for _ in range(repeat)]
     return [_best(runs) for runs in zip(*rounds, strict=True)]
+
+
+def conduct(study: Study, lab: Lab) -> list[Verdict]:
+    """The study's figures, and last whether all of its outputs were right."""
+    lab.folder.mkdir()
+    start = time.monotonic()
+    verdicts = study(lab)
+    print(f"Took {time.monotonic() - start:.0f} s", file=sys.stderr)
+    shutil.rmtree(lab.folder)
+    found = "; ".join(lab.differences) or "equal"
+    return [*verdicts, Verdict("against the source", found, "equal", not lab.differences)]
 
 
 def _best(runs: tuple[Result, ...]) -> Result:

@@ -13,8 +13,11 @@ def print_heading(server_version: str, repeat: int) -> None:
     print(
         f"{model[1] if model else 'Unknown CPU'}, {len(os.sched_getaffinity(0))} cores, "
         f"{memory:.0f} GB, Linux {os.uname().release}. PostgreSQL {server_version} shares the "
-        f"cores. Synthetic data, best of {repeat}.\n"
+        f"cores. Synthetic data, best of {repeat}."
     )
+
+
+def print_results_header() -> None:
     _print_header(
         *("job", "rows", "contestant", "wall s", "client CPU s", "machine CPU s"),
         *("peak MB", "output MB", "against the source"),
@@ -38,14 +41,14 @@ def print_result(job: str, rows: int, result: Result) -> None:
 def print_verdicts(verdicts: list[tuple[str, Verdict]]) -> None:
     if not verdicts:
         return
-    print()
     _print_header("job", "measure", "spile", "target", "result")
     for job, verdict in verdicts:
-        outcome = "met" if verdict.met else "**missed**"
+        outcome = ("met" if verdict.met else "**missed**") if verdict.target else ""
         _print_row(job, verdict.measure, verdict.value, verdict.target, outcome)
 
 
 def _print_header(*names: str) -> None:
+    print()
     _print_row(*names)
     _print_row(*["---"] * len(names))
 

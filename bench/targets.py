@@ -3,6 +3,14 @@
 from bench.job import MB, Result, Target, Verdict
 
 
+def ratio_within(factor: float, measure: str, ratio: float) -> Verdict:
+    return Verdict(measure, f"{ratio:.2f}×", f"≤ {factor:g}×", ratio <= factor)
+
+
+def time_within(factor: float, measure: str, seconds: float, base: float) -> Verdict:
+    return ratio_within(factor, f"{measure} ({seconds:.3f} s, {base:.3f} s)", seconds / base)
+
+
 def faster_by(factor: float) -> Target:
     def judge(spile: Result, peer: Result | None) -> Verdict | None:
         if peer is None:
@@ -16,9 +24,8 @@ def faster_by(factor: float) -> Target:
 
 def size_within(factor: float, name: str, size: int) -> Target:
     def judge(spile: Result, _peer: Result | None) -> Verdict:
-        ratio = spile.output_size / size
         measure = f"size against {name} ({size / MB:.1f} MB)"
-        return Verdict(measure, f"{ratio:.2f}×", f"≤ {factor:g}×", ratio <= factor)
+        return ratio_within(factor, measure, spile.output_size / size)
 
     return judge
 
