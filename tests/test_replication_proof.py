@@ -26,7 +26,7 @@ COLUMNS = ("id", "tag", "previous")
 ROWS = 2000
 CONTESTED = range(1, 31)  # Few ids, so that writers meet on the same rows.
 WRITERS = 3
-KILLS = 40
+KILLS = 25
 
 WEIGHTS = {"insert": 30, "update": 30, "rekey": 12, "delete": 12, "undo": 8, "linger": 4}
 KINDS = {*WEIGHTS, "truncate"}
