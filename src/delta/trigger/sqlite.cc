@@ -173,7 +173,12 @@ class SqliteCapture final : public Capture {
   std::string BeginWriting() const override { return "begin immediate"; }
 
   void Purge(Connection& connection, const std::string& mark) const override {
-    // A statement that ends under OR FAIL keeps its rows, but does not count them here.
+    // A statement that ends under OR FAIL keeps its rows, but does not count them here. If it
+    // was the first to log, there is no counter yet.
+    connection.Query(
+        "insert into sqlite_sequence select $1, 0 "
+        "where not exists (select 1 from sqlite_sequence where name = $1)",
+        {name_});
     connection.Query(
         "update sqlite_sequence set seq = max(seq, cast($2 as integer)) where name = $1",
         {name_, mark});
