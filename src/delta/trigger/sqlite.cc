@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -15,6 +16,15 @@ namespace {
 // A table has at most 2,000 columns, and a shadow table has each twice.
 constexpr size_t kMostColumns = 998;
 constexpr size_t kOwnColumns = 3;
+
+// Of two fingerprints. ADD COLUMN inserts its text at one place in the CREATE statement.
+bool OnlyAddsColumns(const Json& before, const Json& now) {
+  if (now.at("Columns") <= before.at("Columns")) return false;
+  const std::string was = before.at("Create");
+  const std::string is = now.at("Create");
+  const size_t same = std::ranges::mismatch(was, is).in1 - was.begin();
+  return is.substr(same).ends_with(was.substr(same));
+}
 
 // There is one writer at a time, so a snapshot holds all ids up to its greatest, which is its mark.
 // AUTOINCREMENT keeps an emptied table from using them again.
@@ -111,11 +121,20 @@ class SqliteCapture final : public Capture {
         .Text(0);
   }
 
-  // The triggers are their own fingerprint: Fault compares their text.
-  Json Fingerprint(Connection& /*connection*/) const override { return {}; }
+  // Fault compares the triggers' text, but a rebuild can put them back as they were.
+  Json Fingerprint(Connection& connection) const override {
+    const SqlRow row = connection.Query(
+        "select sql, (select count(*) from pragma_table_xinfo($1)) from sqlite_schema "
+        "where type = 'table' and name = $1",
+        {table_.name})[0];
+    return {{"Create", row.Text(0)}, {"Columns", row.Integer(1)}};
+  }
 
   std::string Lapse(Connection& connection, const std::string& mark,
-                    const Json& /*fingerprint*/) const override {
+                    const Json& before) const override {
+    const Json now = Fingerprint(connection);
+    if (now != before && !OnlyAddsColumns(before, now))
+      return "the table was rebuilt, or altered other than by adding columns";
     const int64_t pending =
         connection.Query(Where("select count(*) from " + name_, {Pending(mark)}))[0].Integer(0);
     if (pending == *ToInteger(Mark(connection)) - ToInteger(mark).value_or(0)) return {};
