@@ -26,6 +26,8 @@ class TriggerWriter {
 
   std::string NoteDoomed(char op, const std::vector<std::string>& conflicts) const {
     std::string sql = ForgetDoomed(op);
+    // SQLite computes a generated column of `new` from only those columns that the trigger names.
+    if (op == 'U') sql += "  select " + Values("new") + ";\n";
     std::string noted =
         op == 'U' ? " and not (" + Identity(from_) + " = " + Identity("old") + ")" : "";
     for (const std::string& conflict : conflicts) {
