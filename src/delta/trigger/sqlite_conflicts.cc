@@ -59,6 +59,20 @@ IndexText ReadIndex(std::string_view sql) {
   return index;
 }
 
+// REPLACE puts a default in the place of a forbidden NULL, after the trigger has run. These are the
+// conditions under which that can change an index's `term`, whose `name` is empty for an
+// expression.
+std::vector<std::string> TakesDefault(const SqlRows& defaulted, const std::string& term,
+                                      const std::string& name) {
+  std::vector<std::string> conditions;
+  for (const SqlRow& column : defaulted) {
+    if (name.empty() ? ToLower(term).find(ToLower(column.Text(0))) != std::string::npos
+                     : name == column.Text(0))
+      conditions.push_back("new." + QuoteName(column.Text(0)) + " is null");
+  }
+  return conditions;
+}
+
 }  // namespace
 
 std::vector<std::string> ConflictsWithNew(Connection& connection, const SqliteTable& table) {
@@ -68,6 +82,9 @@ std::vector<std::string> ConflictsWithNew(Connection& connection, const SqliteTa
   values.reserve(table.table.columns.size());
   for (const Column& column : table.table.columns)
     values.push_back(fmt::format("new.{0} as {0}", QuoteName(column.name)));
+  const SqlRows defaulted = connection.Query(
+      "select name from pragma_table_info($1) where \"notnull\" and dflt_value is not null",
+      {table.table.name.name});
 
   for (const SqlRow& index : connection.Query(
            "select i.name, sql from pragma_index_list($1) as i left join sqlite_schema as s "
@@ -75,6 +92,8 @@ std::vector<std::string> ConflictsWithNew(Connection& connection, const SqliteTa
            {table.table.name.name})) {
     const IndexText text = ReadIndex(index.Text(1));
     std::vector<std::string> conditions;
+    std::vector<std::string> certain;  // Those that no default can change.
+    std::vector<std::string> takes_default;
     for (const SqlRow& part : connection.Query(
              "select name, coll from pragma_index_xinfo($1) where key", {index.Text(0)})) {
       const std::string term =
@@ -84,9 +103,15 @@ std::vector<std::string> ConflictsWithNew(Connection& connection, const SqliteTa
                          : "new." + term;
       conditions.push_back(
           fmt::format("({}) = {} collate {}", term, wanted, QuoteName(part.Text(1))));
+      const std::vector<std::string> nulls = TakesDefault(defaulted, term, part.Text(0));
+      if (nulls.empty()) certain.push_back(conditions.back());
+      takes_default.insert(takes_default.end(), nulls.begin(), nulls.end());
     }
     if (!text.where.empty()) conditions.push_back("(" + text.where + ")");
     conflicts.push_back(Join(conditions, " and "));
+    if (takes_default.empty()) continue;
+    certain.push_back("(" + Join(takes_default, " or ") + ")");
+    conflicts.push_back(Join(certain, " and "));
   }
   return conflicts;
 }
