@@ -38,7 +38,8 @@ Task DrainThroughView(const TableName& view, const Columns& columns, const std::
     before.push_back(column.key ? "t." + name : "null");
     after.push_back("v." + name);
     if (!column.key) continue;
-    matches.push_back(fmt::format("v.{0} = t.{0}", name));
+    // SQLite compares by the left side's collation: first the index's, then the exact one.
+    matches.push_back(fmt::format("v.{0} = t.{0} and t.{0} = v.{0}", name));
     there = "v." + name + " is not null";
   }
   // A key whose first image is an after image did not exist before.
