@@ -16,6 +16,8 @@ constexpr std::string_view kTree = R"(
     (select * from pg_catalog.pg_class where oid = any (array(
        select $1::regclass union select relid from pg_catalog.pg_partition_tree($1::regclass)))) as tree)";
 
+constexpr const char* kPartitionGone = "a partition was detached or dropped with its rows";
+
 class PostgresCapture final : public Capture {
  public:
   PostgresCapture(std::string name, TableName table)
@@ -112,8 +114,14 @@ class PostgresCapture final : public Capture {
                     const Json& before) const override {
     const Json now = Fingerprint(connection);
     for (const auto& [id, file] : before.at("Partitions").items()) {
-      if (!now.at("Partitions").contains(id))
-        return "a partition was detached or dropped with its rows";
+      if (!now.at("Partitions").contains(id)) return kPartitionGone;
+    }
+    // One that came and went since then has left only its logged rows.
+    if (!Ask(connection, "select from {shadow} where " + Pending(mark) + R"(
+        and (select relkind = 'p' from pg_catalog.pg_class where oid = $1::regclass)
+        and part not in (select oid from {tree}) limit 1)")
+             .empty()) {
+      return kPartitionGone;
     }
     for (const auto& [thing, was] : before.at("Same").items()) {
       if (now.at("Same").value(thing, "") != was.get<std::string>())
