@@ -100,6 +100,12 @@ class PostgresCapture final : public Capture {
         select 'Same', 'the column ' || attname, attnum::text from pg_catalog.pg_attribute
         where attrelid = $1::regclass and attnum > 0 and not attisdropped
         union all
+        select 'Table', fact, md5(string_agg(value, ',' order by attnum)) from pg_catalog.pg_attribute,
+               lateral (values ('Types', atttypid || ' ' || atttypmod), ('Versions', xmin::text)) as facts (fact, value)
+        where attrelid = $1::regclass and attnum > 0 group by fact
+        union all
+        select 'Table', 'File', relfilenode::text from {tree} where oid = $1::regclass
+        union all
         select 'Partitions', oid::text, relfilenode::text from {tree}
         where oid <> $1::regclass and relkind <> 'p')")) {
       print[row.Text(0)][row.Text(1)] = row.Text(2);
@@ -136,6 +142,13 @@ class PostgresCapture final : public Capture {
       return "columns were added and dropped since the last run, so logged rows cannot be told "
              "apart";
     }
+    // ALTER COLUMN .. USING changes values and fires no trigger. VACUUM FULL alters no column, and
+    // a new type or column is a reason to rewrite that leaves the values as they were.
+    const auto changed = [&](const char* fact) {
+      return now.at("Table").at(fact) != before.at("Table").at(fact);
+    };
+    if (changed("File") && changed("Versions") && !changed("Types"))
+      return "a column was altered and the table rewritten, which can change values";
     for (const auto& [id, file] : now.at("Partitions").items()) {
       const std::string was = before.at("Partitions").value(id, "");
       if (was != file.get<std::string>() && !IsAccountedFor(connection, mark, id, was.empty())) {
