@@ -8,17 +8,23 @@ from bench.job import Lab, Verdict
 from bench.targets import time_within
 
 TARGET = 1.15
-DELTAS: list[Delta] = [{"type": "full"}, TRIGGER, TIMESTAMP, {"type": "date", "column": "shipdate"}]
+DELTAS: dict[str, Delta] = {
+    "full": {"type": "full"},
+    "trigger": TRIGGER,
+    "an indexed timestamp": TIMESTAMP,
+    "an indexed date": {"type": "date", "column": "changed"},
+    "a date with no index": {"type": "date", "column": "shipdate"},
+}
 
 
 def measure(lab: Lab) -> list[Verdict]:
-    times: dict[str, list[float]] = {delta["type"]: [] for delta in DELTAS}
+    times: dict[str, list[float]] = {name: [] for name in DELTAS}
     with copies_of_narrow(lab.data, {"loaded": 3 * lab.data.rows}, stamped=True):
         source = lab.data.current_contents("loaded")
         for _ in range(lab.repeat):
-            for delta in DELTAS:
+            for name, delta in DELTAS.items():
                 replica = Replica(lab, "loaded", delta)
-                times[delta["type"]].append(replica.time_run(source.rows))
+                times[name].append(replica.time_run(source.rows))
                 replica.check_load(source)
                 replica.spile("deactivate", "loaded")
                 shutil.rmtree(replica.folder)

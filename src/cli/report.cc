@@ -55,7 +55,12 @@ void Report::Event(const Json& event) {
 Json& Report::operator[](const char* name) { return (*object_)[name]; }
 
 void Report::Failed(const std::string& extractor, const Error& error) {
-  log::Fail(extractor.empty() ? error : error.At(extractor));
+  const Error named = extractor.empty() ? error : error.At(extractor);
+  if (error.kind() == Error::Kind::kCancelled) {
+    log::Note(std::string(named.what()) + "; the last commit stands");
+  } else {
+    log::Fail(named);
+  }
   errors_.push_back({extractor, error});
 }
 

@@ -29,7 +29,8 @@ class Capture {
   virtual bool Exists(Connection& connection) const = 0;
   // Why it would miss a change that is made now; empty if it would not. It must exist.
   virtual std::string Fault(Connection& connection) const = 0;
-  // Makes the triggers take in columns that were added, where they do not by themselves.
+  // Where triggers do not take in added columns by themselves: whether there are any, and a way to.
+  virtual bool LacksColumns(Connection& /*connection*/) const { return false; }
   virtual void FollowColumns(Connection& /*connection*/) const {}
 
   // The rest of these take a connection in the snapshot.

@@ -28,8 +28,10 @@ class PostgresCapture final : public Capture {
 
   std::vector<std::string> InstallSql(Connection& connection) const override {
     RefuseUnfit(connection);
-    const SqlRow facts =
-        Ask(connection, "select current_user, bool_or(relpersistence = 'u') from {tree}")[0];
+    const SqlRow facts = Ask(
+        connection,
+        "select current_user, bool_or(relpersistence = 'u'), bool_or(relkind = 'p') from {tree}")
+        [0];
     std::vector<std::string> sql = Opening();
     if (SchemaComment(connection).empty()) {
       sql.emplace_back("create schema spile");
@@ -41,6 +43,7 @@ class PostgresCapture final : public Capture {
       sql.push_back(fmt::format(fmt::runtime(statement), fmt::arg("name", name_),
                                 fmt::arg("table", QuoteTable(table_)),
                                 fmt::arg("user", QuoteName(facts.Text(0))),
+                                fmt::arg("in_a_partition", facts.Bool(2) ? pg::kInAPartition : ""),
                                 fmt::arg("persistence", facts.Bool(1) ? "unlogged " : "")));
     }
     sql.emplace_back("commit");

@@ -42,7 +42,11 @@ class RecordRewriter {
     for (const char* at = record.data(); at < end;) {
       *out++ = '\t';
       if (*++at == '"') {
-        for (++at; at < end && (*at != '"' || *++at == '"'); ++at) {
+        for (++at; at < end; ++at) {
+          if (*at == '"') {
+            ++at;
+            if (*at != '"') break;
+          }
           if (*at == '\t' || *at == '\n') *out++ = '\\';
           *out++ = *at == '\t' ? 't' : *at == '\n' ? 'n' : *at;
         }

@@ -28,19 +28,16 @@ inline constexpr auto kInstall = std::to_array<const char*>({
     "alter table spile.{name} replica identity full",
     "alter table spile.{name}_claims replica identity full",
 
-    // The settings fix the text, whatever the writer's are. The last argument ties the function to
-    // the shadow table, which then cannot be dropped from under the triggers. A part of 0 is the
-    // second report of a row that moved between partitions.
+    // The settings fix the text, whatever the writer's are. The last argument's type ties the
+    // function to the shadow table, which then cannot be dropped from under the triggers.
     R"(create function spile.{name}_log(op text, part oid, old_place tid, new_place tid,
-    old_row record, new_row record, shadow regclass default 'spile.{name}'::regclass)
+    old_row record, new_row record, shadow spile.{name})
 returns boolean language plpgsql security definer
 set search_path = pg_catalog, pg_temp set datestyle = 'ISO, YMD' set intervalstyle = postgres
 set timezone = 'UTC' set extra_float_digits = 3 set bytea_output = hex
 as $$ begin
-  if part <> 0 then
-    insert into spile.{name} (part, old_place, new_place, op, old_row, new_row)
-    values (part, old_place, new_place, op, textin(record_out(old_row)), textin(record_out(new_row)));
-  end if;
+  insert into spile.{name} (part, old_place, new_place, op, old_row, new_row)
+  values (part, old_place, new_place, op, textin(record_out(old_row)), textin(record_out(new_row)));
   return false;
 end $$)",
     R"(create function spile.{name}_truncated() returns trigger language plpgsql security definer
@@ -61,19 +58,23 @@ as $$ begin delete from spile.{name}_claims; return null; end $$)",
     "grant select, insert, delete on spile.{name}_claims to {user}",
 
     R"(create trigger {name}_i after insert on {table} for each row
-when (spile.{name}_log('I', new.tableoid, null, new.ctid, null::record, new.*))
+when (spile.{name}_log('I', new.tableoid, null, new.ctid, null::record, new.*, null))
 execute function spile.{name}_truncated())",
     R"(create trigger {name}_u after update on {table} for each row
-when (spile.{name}_log('U', new.tableoid, old.ctid, new.ctid, old.*, new.*))
+when ({in_a_partition}spile.{name}_log('U', new.tableoid, old.ctid, new.ctid, old.*, new.*, null))
 execute function spile.{name}_truncated())",
     R"(create trigger {name}_d after delete on {table} for each row
-when (spile.{name}_log('D', old.tableoid, old.ctid, null, old.*, null::record))
+when (spile.{name}_log('D', old.tableoid, old.ctid, null, old.*, null::record, null))
 execute function spile.{name}_truncated())",
     "create trigger {name}_t after truncate on {table} execute function spile.{name}_truncated()",
     // Also under logical replication and `session_replication_role = replica`.
     R"(alter table {table} enable always trigger {name}_i, enable always trigger {name}_u,
   enable always trigger {name}_d, enable always trigger {name}_t)",
 });
+
+// A row that moves between partitions is a delete and an insert. If a foreign key refers to it, it
+// is also shown to the parent's update triggers, as a row of no table.
+inline constexpr const char* kInAPartition = "new.tableoid <> 0 and ";
 
 // The triggers go first, with their function: writers lock the table before the shadow table too.
 inline constexpr auto kRemove = std::to_array<const char*>({

@@ -84,10 +84,14 @@ class SqliteCapture final : public Capture {
                                " runs before spile's, and can change the same rows";
   }
 
+  bool LacksColumns(Connection& connection) const override {
+    return Captured(connection) < Describe(connection).table.columns.size();
+  }
+
   // The triggers did not log the new columns, so the last change of each row gets them from the
   // row.
   void FollowColumns(Connection& connection) const override {
-    if (Captured(connection) >= Describe(connection).table.columns.size()) return;
+    if (!LacksColumns(connection)) return;
     connection.Query(BeginWriting());
     const SqliteTable described = Describe(connection);
     const Table& table = described.table;

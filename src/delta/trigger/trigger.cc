@@ -23,7 +23,7 @@ Json StateOf(const Position& position) {
 // It depends on the consumer alone, so that it is found again after any edit of the config. A
 // position keeps it, so that a container can be moved.
 std::string CaptureName(const Json& state, const std::string& consumer) {
-  const std::string kept = state.value("Capture", "");
+  std::string kept = state.value("Capture", "");
   if (!kept.empty() && kept.find_first_not_of(kNameCharacters) == std::string::npos) return kept;
   std::string readable = ToLower(consumer.substr(consumer.rfind('\n') + 1));
   std::erase_if(readable, [](char c) { return kNameCharacters.find(c) == std::string_view::npos; });
@@ -64,6 +64,7 @@ class TriggerDelta final : public Delta {
     if (!capture_->Exists(*connection)) return;
     if (last_.contains("Token")) Purge(*connection, last_);
     capture_->FollowColumns(*connection);
+    settled_ = true;
   }
 
   void Prepare() override { now_ = context_.source.dialect().AskTime(*Connect()).now; }
@@ -118,6 +119,9 @@ class TriggerDelta final : public Delta {
     using enum Request::LoadType;
     Connection& connection = snapshot_->connection();
     if (load != kRepair) {
+      if (settled_ && capture_->LacksColumns(connection)) {
+        throw Error::Temporary("a column was added as the run began", "run again");
+      }
       next_ = {{"Basis", basis_},
                {"Capture", name_},
                {"Token", RandomId(32)},
@@ -218,6 +222,7 @@ class TriggerDelta final : public Delta {
   Snapshot* snapshot_ = nullptr;
   const Columns* columns_ = nullptr;
   std::string basis_;
+  bool settled_ = false;
   bool installed_ = false;
   Json next_;
 };
