@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/error.h"
 #include "delta/layout.h"
@@ -107,7 +108,7 @@ std::string Stamp::Part::From(Instant floor) const {
 }
 
 std::string Stamp::Part::UpTo(Instant most) const {
-  const std::string reached = form->UpTo(value, most);
+  std::string reached = form->UpTo(value, most);
   if (time.empty()) return reached;
   return fmt::format("{} and ({} < {} or {} <= {})", reached, value, form->Floor(most), time,
                      TimeLiteral(most));
@@ -115,15 +116,14 @@ std::string Stamp::Part::UpTo(Instant most) const {
 
 std::string Stamp::ForFirstSet(const std::function<std::string(const Part&)>& test) const {
   std::string condition;
-  for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
-    if (!part->form) {
-      condition =
-          condition.empty() ? "" : fmt::format("not ({}) or {}", part->never_set, condition);
+  for (const Part& part : std::views::reverse(parts_)) {
+    if (!part.form) {
+      condition = condition.empty() ? "" : fmt::format("not ({}) or {}", part.never_set, condition);
       continue;
     }
-    condition = fmt::format("({0} >= {1} and {2}) or ({3}{4})", part->value, part->form->LeastSet(),
-                            test(*part), part->Unset(),
-                            condition.empty() ? "" : " and (" + condition + ")");
+    condition =
+        fmt::format("({0} >= {1} and {2}) or ({3}{4})", part.value, part.form->LeastSet(),
+                    test(part), part.Unset(), condition.empty() ? "" : " and (" + condition + ")");
   }
   return condition;
 }
