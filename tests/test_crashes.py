@@ -62,6 +62,24 @@ def test_a_kill_at_any_moment_shows_only_whole_committed_files(spile, source, fi
     assert container.staged() == []
 
 
+def test_kills_while_several_workers_read_lose_and_repeat_nothing(spile, large):
+    spile.configure(large, t={"files": {"max_file_size": "500KB"}})
+    command = ["run", "--truncate", "--workers=3"]
+    container, chance = spile.container(), random.Random(1)
+    start = time.monotonic()
+    spile.run(*command)
+    length = time.monotonic() - start
+    with repeating(lambda: check_visible_files(container)):
+        for _ in range(8):
+            process = spile.start(*command)
+            time.sleep(chance.uniform(0, length))
+            process.kill()
+            process.wait()
+        spile.run(*command)
+    container.assert_numbered(MANY)
+    assert container.staged() == []
+
+
 @pytest.fixture(params=["postgres", "sqlite"])
 def stalled(request, spile):
     """A run that has staged files, and cannot finish until its view is repaired."""

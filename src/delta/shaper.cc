@@ -141,7 +141,10 @@ void Shaper::CopyValues(const Batch& changes, const std::vector<int>& rows, std:
       }
     }
   };
-  follow(changes.bad_values, out_.bad_values);
+  std::vector<BadValue> bad_values = changes.bad_values;
+  for (BadValue& bad : bad_values)
+    bad.in_before_image = bad.column < Changes::kImages + std::ssize(value_at_);
+  follow(bad_values, out_.bad_values);
   follow(changes.converted, out_.converted);
 }
 

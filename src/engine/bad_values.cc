@@ -84,13 +84,20 @@ void BadValuePolicy::Fail(const Batch& batch, const BadValue& bad) const {
 }
 
 void BadValuePolicy::Reject(Batch& batch) {
+  const Columns& columns = definition_.columns;
+  const bool has_key = std::ranges::any_of(columns, &Column::key);
+  // A change is not lost for what the row used to hold, as long as its key tells which row it is.
+  const auto is_harmless = [&](const BadValue& bad) {
+    return bad.in_before_image && has_key && !columns[bad.column].key;
+  };
   std::vector<int> kept;
   for (int row = 0; row < batch.rows; ++row) {
     const std::span<const BadValue> bad = batch.BadValuesOf(row);
-    if (bad.empty()) {
+    if (std::ranges::all_of(bad, is_harmless)) {
+      for (const BadValue& value : bad) ++changed_["set_null"][columns[value.column].name];
       kept.push_back(row);
     } else {
-      writer_.Reject(RejectLine(definition_.columns, batch, bad));
+      writer_.Reject(RejectLine(columns, batch, bad));
       ++rejected_;
     }
   }

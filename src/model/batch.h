@@ -78,6 +78,7 @@ struct BadValue {
   std::string text;     // The value as the source has it.
   std::string reason;   // Completes "the value ...".
   std::string address;  // The row's place in the source, if the source can tell.
+  bool in_before_image = false;
 };
 
 // A cell whose value changed its form because the user chose its column's type.

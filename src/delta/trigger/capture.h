@@ -39,6 +39,7 @@ class Capture {
   // Why it can have missed a change since `mark` and its fingerprint; empty if it cannot.
   virtual std::string Lapse(Connection& connection, const std::string& mark,
                             const Json& fingerprint) const = 0;
+  virtual std::string DefinitionOf(Connection& connection, const TableName& view) const = 0;
   // Without the table's name.
   virtual Backlog Measure(Connection& connection, const std::string& mark) const = 0;
 

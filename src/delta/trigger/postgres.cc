@@ -28,10 +28,11 @@ class PostgresCapture final : public Capture {
 
   std::vector<std::string> InstallSql(Connection& connection) const override {
     RefuseUnfit(connection);
-    const SqlRow facts = Ask(
-        connection,
-        "select current_user, bool_or(relpersistence = 'u'), bool_or(relkind = 'p') from {tree}")
-        [0];
+    const SqlRow facts =
+        Ask(connection,
+            "select current_user, bool_or(relpersistence = 'u'), bool_or(relkind = 'p'), "
+            "exists (select from pg_catalog.pg_attribute where attrelid = $1::regclass "
+            "and atttypid in ('money'::regtype, 'money[]'::regtype)) from {tree}")[0];
     std::vector<std::string> sql = Opening();
     if (SchemaComment(connection).empty()) {
       sql.emplace_back("create schema spile");
@@ -40,11 +41,13 @@ class PostgresCapture final : public Capture {
       AddRemoval(sql);
     }
     for (const char* statement : pg::kInstall) {
-      sql.push_back(fmt::format(fmt::runtime(statement), fmt::arg("name", name_),
-                                fmt::arg("table", QuoteTable(table_)),
-                                fmt::arg("user", QuoteName(facts.Text(0))),
-                                fmt::arg("in_a_partition", facts.Bool(2) ? pg::kInAPartition : ""),
-                                fmt::arg("persistence", facts.Bool(1) ? "unlogged " : "")));
+      sql.push_back(fmt::format(
+          fmt::runtime(statement), fmt::arg("name", name_), fmt::arg("table", QuoteTable(table_)),
+          fmt::arg("user", QuoteName(facts.Text(0))),
+          fmt::arg("in_a_partition", facts.Bool(2) ? pg::kInAPartition : ""),
+          // Changing the locale for each row is slow, so it is fixed only where it matters.
+          fmt::arg("money", facts.Bool(3) ? " set lc_monetary from current" : ""),
+          fmt::arg("persistence", facts.Bool(1) ? "unlogged " : "")));
     }
     sql.emplace_back("commit");
     return sql;
@@ -86,13 +89,19 @@ class PostgresCapture final : public Capture {
     return faults.empty() ? "" : faults[0].Text(0);
   }
 
+  std::string DefinitionOf(Connection& connection, const TableName& view) const override {
+    return connection.Query("select pg_catalog.pg_get_viewdef($1::regclass)", {QuoteTable(view)})[0]
+        .Text(0);
+  }
+
   std::string Mark(Connection& connection) const override {
     return connection.Query("select pg_catalog.pg_current_snapshot()")[0].Text(0);
   }
 
   // A catalogue row's xmin changes with each change to it, such as disabling and enabling.
   Json Fingerprint(Connection& connection) const override {
-    Json print = {{"Same", Json::object()}, {"Partitions", Json::object()}};
+    Json print = {
+        {"Same", Json::object()}, {"Reals", Json::object()}, {"Partitions", Json::object()}};
     for (const SqlRow& row : Ask(connection, R"(
         select 'Same', 'the trigger ' || right(tgname, 1) || ' of table ' || tgrelid, t.oid || ' ' || t.xmin
         from pg_catalog.pg_trigger t, {tree} where tgrelid = tree.oid and starts_with(tgname, '{name}_')
@@ -106,6 +115,9 @@ class PostgresCapture final : public Capture {
         select 'Table', fact, md5(string_agg(value, ',' order by attnum)) from pg_catalog.pg_attribute,
                lateral (values ('Types', atttypid || ' ' || atttypmod), ('Versions', xmin::text)) as facts (fact, value)
         where attrelid = $1::regclass and attnum > 0 group by fact
+        union all
+        select 'Reals', attname, '' from pg_catalog.pg_attribute
+        where attrelid = $1::regclass and atttypid = 'real'::regtype
         union all
         select 'Table', 'File', relfilenode::text from {tree} where oid = $1::regclass
         union all
@@ -144,6 +156,12 @@ class PostgresCapture final : public Capture {
              .empty()) {
       return "columns were added and dropped since the last run, so logged rows cannot be told "
              "apart";
+    }
+    // The text that was logged for a real is another number when it is read as a double.
+    for (const auto& [column, unused] : before.at("Reals").items()) {
+      if (!now.at("Reals").contains(column) && Measure(connection, mark).rows > 0) {
+        return "the column " + column + " stopped being a real while changes were pending";
+      }
     }
     // ALTER COLUMN .. USING changes values and fires no trigger. VACUUM FULL alters no column, and
     // a new type or column is a reason to rewrite that leaves the values as they were.

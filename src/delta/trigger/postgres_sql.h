@@ -34,7 +34,7 @@ inline constexpr auto kInstall = std::to_array<const char*>({
     old_row record, new_row record, shadow spile.{name})
 returns boolean language plpgsql security definer
 set search_path = pg_catalog, pg_temp set datestyle = 'ISO, YMD' set intervalstyle = postgres
-set timezone = 'UTC' set extra_float_digits = 3 set bytea_output = hex
+set timezone = 'UTC' set extra_float_digits = 3 set bytea_output = hex{money}
 as $$ begin
   insert into spile.{name} (part, old_place, new_place, op, old_row, new_row)
   values (part, old_place, new_place, op, textin(record_out(old_row)), textin(record_out(new_row)));

@@ -115,6 +115,13 @@ class SqliteCapture final : public Capture {
     for (const std::string& statement : sql) connection.Query(statement);
   }
 
+  std::string DefinitionOf(Connection& connection, const TableName& view) const override {
+    return connection
+        .Query("select sql from sqlite_schema where type in ('view', 'table') and name = $1",
+               {view.name})[0]
+        .Text(0);
+  }
+
   std::string Mark(Connection& connection) const override {
     return connection
         .Query(
@@ -218,6 +225,17 @@ class SqliteCapture final : public Capture {
     if (table.table.columns.size() > kMostColumns) {
       throw Error::Usage(
           fmt::format("a trigger delta in SQLite takes tables of up to {} columns", kMostColumns));
+    }
+    // Such an action runs, and is logged, before the update that caused it.
+    if (!connection
+             .Query(R"(select 1 from pragma_foreign_key_list($1) where "table" = $1 collate nocase
+                             and on_update not in ('NO ACTION', 'RESTRICT'))",
+                    {table_.name})
+             .empty()) {
+      throw Error::Usage(table_.name +
+                             " has a foreign key to itself with an ON UPDATE action, whose changes "
+                             "SQLite's triggers see out of order",
+                         "use a column delta or a full load");
     }
     return table;
   }

@@ -96,6 +96,9 @@ class TriggerDelta final : public Delta {
         health.state != Health::kReady || !context_.last.is_set()) {
       return health;
     }
+    if (last_.value("View", "") != ViewDefinition(connection)) {
+      return {Health::kBroken, "capture is broken: the view was redefined", kStartAgain};
+    }
     const std::string lapse =
         ClaimOf(connection, last_).empty()
             ? "the shadow table does not continue from this target's position: it was reinstalled, "
@@ -127,6 +130,7 @@ class TriggerDelta final : public Delta {
                {"Token", RandomId(32)},
                {"Mark", capture_->Mark(connection)},
                {"Columns", NamesOf(*columns_)},
+               {"View", ViewDefinition(connection)},
                {"Fingerprint", capture_->Fingerprint(connection)}};
     }
     if (load == kDelta) return {PlanDelta(connection)};
@@ -149,6 +153,12 @@ class TriggerDelta final : public Delta {
   std::shared_ptr<Connection> Connect() const { return context_.source.Connect(context_.cancel); }
   const Table& Captured() const { return base_ ? *base_ : snapshot_->table(); }
   std::string LastMark() const { return last_.at("Mark"); }
+
+  // As a hash, because it can hold what is not for the target's readers. Empty for a table.
+  std::string ViewDefinition(Connection& connection) const {
+    if (!base_) return {};
+    return fmt::format("{:016x}", Hash::Of(capture_->DefinitionOf(connection, context_.table)).low);
+  }
 
   SqlRows ClaimOf(Connection& connection, const Json& state) const {
     return connection.Query("select purged from " + capture_->Claims() + " where token = $1",
