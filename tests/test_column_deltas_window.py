@@ -43,7 +43,7 @@ def test_a_full_window_stops_the_run_and_loses_nothing(spile, source):
     source.execute(f"insert into t select i, '{day(2)}' from {source.series(320_000)}")
     error = t.fails("--memory=64MB")
     assert "would have to remember more than" in error
-    assert "raise --memory" in error
+    assert "more --memory" in error
     assert (spile.container().statuses(), len(spile.container().table())) == ("SE", 1)
     spile.run("run")
     assert t.last_table()["id"].sort().to_pylist() == list(range(1, 320_001))

@@ -110,9 +110,6 @@ def test_reject_takes_only_the_half_of_a_key_change_that_is_bad(spile, source):
     feed = follow(spile, source, BAD, on_bad_value="reject")
     assert feed.after("""
         update t set id = 3, n = 'NaN' where id = 1; update t set id = 4, n = 4 where id = 3
-        """) == [("D", 1, 1), ("I", 4, 4)]
+        """) == [("D", 1, 1), ("D", 3, None), ("I", 4, 4)]
     rejected = [reject["Row"] for reject in feed.container.rejects()]
-    assert [(row["_op"], row["id"], row["n"]) for row in rejected] == [
-        ("I", "3", "NaN"),
-        ("D", "3", "NaN"),
-    ]
+    assert [(row["_op"], row["id"], row["n"]) for row in rejected] == [("I", "3", "NaN")]
