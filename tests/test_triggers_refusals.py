@@ -1,6 +1,7 @@
 """Changes that a shadow table would show wrongly, and what the delta does about each."""
 
-from tests.support.triggers import KEYED, configure, follow
+from tests.support.triggers import KEYED, TRIGGER, configure, follow
+from tools.postgres import Postgres
 
 SELF_REFERRING = """
     create table t (id integer primary key, parent int references t on update cascade);
@@ -43,3 +44,15 @@ def test_a_delete_is_not_rejected_for_what_the_row_held(spile, source):
 def test_money_is_logged_as_a_load_reads_it(spile, postgres):
     feed = follow(spile, postgres, "create table t (id int primary key, x money)")
     assert feed.after("insert into t values (1, 1234.5)") == [("I", 1, "$1,234.50")]
+
+
+def test_a_crash_that_empties_an_unlogged_table_breaks_capture(spile):
+    with Postgres({"fsync": "off"}) as server:
+        server.psql("create unlogged table t (id int primary key); insert into t values (1)")
+        spile.configure({"url": server.url}, t={"delta": TRIGGER})
+        spile.run("activate")
+        spile.run("run")
+        server.stop("immediate")
+        server.start()
+        assert server.psql("select count(*) from t") == "0"
+        assert "capture is broken" in spile.run("run", status=1).stderr
